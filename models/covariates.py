@@ -10,7 +10,7 @@ import polars as pl
 from markerhouse.stats.arrays import Floats
 from markerhouse.stats.cox.followup import Followup
 from markerhouse.warehouse.cohort import Cohort
-from markerhouse.warehouse.held_constant import covariate_of, split_treatment
+from markerhouse.warehouse.held_constant import covariate_of, is_score, split_treatment
 
 
 class Column(NamedTuple):
@@ -48,15 +48,11 @@ def read_covariates(cohort: Cohort, names: Sequence[str], followup: Followup) ->
 
 def read_values(cohort: Cohort, name: str) -> pl.Series:
     """`covariate_of`, or a score. Scoring is slow to import, and most models have no use for it."""
-    if not names_a_score(name):
+    if not is_score(name):
         return covariate_of(cohort, name)
-    from markerhouse.models.scoring.terms import covariate
+    from markerhouse.models.scoring.terms import score_term
 
-    return covariate(cohort, name)
-
-
-def names_a_score(name: str) -> bool:
-    return split_treatment(name)[1].lower().startswith("score:")
+    return score_term(cohort, split_treatment(name)[1])
 
 
 def coded(values: pl.Series) -> tuple[Floats, tuple[str, ...]]:
@@ -71,7 +67,7 @@ def coded(values: pl.Series) -> tuple[Floats, tuple[str, ...]]:
 
 def is_per_sd(name: str) -> bool:
     """Genes and scores have no unit that cohorts share."""
-    return split_treatment(name)[1].startswith("expression:") or names_a_score(name)
+    return split_treatment(name)[1].startswith("expression:") or is_score(name)
 
 
 def unit_of(name: str, values: Floats) -> float:

@@ -25,6 +25,10 @@ def split_treatment(covariate: str) -> tuple[str | None, str]:
     )
 
 
+def is_score(name: str) -> bool:
+    return split_treatment(name)[1].lower().startswith("score:")
+
+
 def covariate_of(cohort: Cohort, name: str) -> pl.Series:
     """A `Cohort.variable` that a model can adjust for: numbers, or text for categories.
 

@@ -21,9 +21,10 @@ from markerhouse.stats.cox.concordance import concordance
 from markerhouse.stats.cox.followup import Followup
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
+from markerhouse.warehouse.held_constant import is_score
 from markerhouse.warehouse.signatures.coverage import REASONS
 from markerhouse.warehouse.signatures.stored import find_signature, published
-from markerhouse.warehouse.signatures.terms import gene_set, is_score, module_origin
+from markerhouse.warehouse.signatures.terms import gene_set, module_origin
 
 # Where no covariates are asked for or set, those of these that the cohort records for most tumors.
 USUAL_COVARIATES = ("age", "size_mm", "grade", "node_positive", "er")

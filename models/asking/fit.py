@@ -20,12 +20,11 @@ from markerhouse.models.asking.variables import (
     read_grouping,
     read_term,
 )
-from markerhouse.models.covariates import names_a_score
 from markerhouse.models.open_cohorts import OpenCohorts
 from markerhouse.stats.warm_up import warm_up
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.held_constant import split_treatment
+from markerhouse.warehouse.held_constant import is_score, split_treatment
 from markerhouse.warehouse.wording import examples
 
 _FEWEST_SPLINE_VALUES = 5
@@ -53,7 +52,7 @@ def fit(cohorts: OpenCohorts, question: Question, *, lenient: bool = False) -> A
     fits.sort(key=lambda each: endpoints.index(each.model.endpoint))
     tested = pl.DataFrame([each.keys for each in firsts])
     training: list[str] | None = []
-    if names_a_score(term.source):
+    if is_score(term.source):
         from markerhouse.models.asking.training import training_cohorts
 
         answering = [cohort for cohort in selector.asked if cohort.name in tested["cohort"]]

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from markerhouse.models.covariates import coded, names_a_score, read_values, unit_of
+from markerhouse.models.covariates import coded, read_values, unit_of
 from markerhouse.models.open_cohorts import OpenCohorts
 from markerhouse.stats.arrays import Floats
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.held_constant import split_treatment
+from markerhouse.warehouse.held_constant import is_score, split_treatment
 from markerhouse.warehouse.sources.records import CLINICAL_FIELDS
 from markerhouse.warehouse.wording import suggestion
 
@@ -127,7 +127,7 @@ def explained(cohort: Cohort, names: Sequence[Name]) -> Iterator[None]:
         yield
     except UsageError:
         for variable in variables:
-            if not names_a_score(variable) and not cohort.variable(variable).count():
+            if not is_score(variable) and not cohort.variable(variable).count():
                 is_gene = variable.partition(":")[0] in _MATRICES
                 advice = "All its values are missing." if is_gene else _LOAD_IT
                 raise NoAnswerError(f"{variable} is known for no tumor.", advice) from None
@@ -138,7 +138,7 @@ def _source(cohorts: OpenCohorts, asked: Sequence[Cohort], name: str) -> str:
     kind, _, gene = name.partition(":")
     if name in CLINICAL_FIELDS or name in _DERIVED:
         return name
-    if names_a_score(name):
+    if is_score(name):
         from markerhouse.warehouse.signatures.terms import gene_set
 
         return f"score:{gene_set(asked[0], name)['module'][0]}"

@@ -4,11 +4,8 @@ import polars as pl
 
 from markerhouse.models.scoring.scorer import Scorer
 from markerhouse.warehouse.cohort import Cohort
-from markerhouse.warehouse.held_constant import covariate_of, split_treatment
 from markerhouse.warehouse.signatures.coverage import require_scored
-from markerhouse.warehouse.signatures.terms import gene_set, is_score
-
-__all__ = ["covariate", "is_score", "score_term", "scorer_of"]
+from markerhouse.warehouse.signatures.terms import gene_set
 
 
 def scorer_of(cohort: Cohort, term: str) -> Scorer:
@@ -21,9 +18,3 @@ def score_term(cohort: Cohort, term: str) -> pl.Series:
     scorer = scorer_of(cohort, term)
     require_scored(cohort, term, scorer.sets)
     return pl.Series(term, scorer.score(range(1)).score[0]).fill_nan(None)
-
-
-def covariate(cohort: Cohort, name: str) -> pl.Series:
-    """`covariate_of`, or a score."""
-    _, term = split_treatment(name)
-    return score_term(cohort, term) if is_score(term) else covariate_of(cohort, name)

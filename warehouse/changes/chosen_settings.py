@@ -10,11 +10,11 @@ from markerhouse.warehouse.changes.derived_samples import lineage, refresh_famil
 from markerhouse.warehouse.cohort import Cohort, require_cohort
 from markerhouse.warehouse.conditions import CALLS
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.held_constant import covariate_of, split_treatment, strata_of
+from markerhouse.warehouse.held_constant import covariate_of, is_score, split_treatment, strata_of
 from markerhouse.warehouse.settings import parse_setting, require_setting, resolve_settings, setting_text
 from markerhouse.warehouse.signatures.coverage import described_sets, require_scored
 from markerhouse.warehouse.signatures.published import labels_among
-from markerhouse.warehouse.signatures.terms import gene_set, is_score, module_origin
+from markerhouse.warehouse.signatures.terms import gene_set, module_origin
 from markerhouse.warehouse.sources.records import CLINICAL_FIELDS, YIELDING_FIELDS
 from markerhouse.warehouse.store import Store
 from markerhouse.warehouse.wording import examples, suggestion

@@ -6,16 +6,12 @@ import polars as pl
 
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.held_constant import split_treatment
+from markerhouse.warehouse.held_constant import is_score, split_treatment
 from markerhouse.warehouse.signatures.stored import find_signature, plain_sets
 from markerhouse.warehouse.sources.genes.labels import label_names
 from markerhouse.warehouse.wording import examples, name_key
 
 MOST_LISTED_GENES = 2_000
-
-
-def is_score(term: str) -> bool:
-    return term.lower().startswith("score:")
 
 
 def signatures_among(covariates: list[str]) -> set[str]:

@@ -8,12 +8,13 @@ import polars as pl
 from markerhouse.models.asking.answer import Answer
 from markerhouse.models.asking.scan import rank_scan, with_rank
 from markerhouse.models.open_cohorts import OpenCohorts
-from markerhouse.models.scoring.terms import is_score, scorer_of
+from markerhouse.models.scoring.terms import scorer_of
 from markerhouse.report import answer_phrases, phrases
 from markerhouse.report.answer_tables import answer_tables
 from markerhouse.report.html.grids import plain
 from markerhouse.report.html.words import joined
 from markerhouse.report.phrases import Row
+from markerhouse.warehouse.held_constant import is_score
 from markerhouse.warehouse.wording import examples
 from markerhouse.web.content import Content, ShownTable
 from markerhouse.web.pages.asked import Asked
