@@ -8,8 +8,8 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from markerhouse.models.survival import SurvivalModel
-from markerhouse.stats.arrays import Values
-from markerhouse.stats.cox.estimates import CoxModels, Estimates, GroupEstimates, Groups, compare_groups
+from markerhouse.stats.arrays import Groups, Values
+from markerhouse.stats.cox.estimates import CoxModels, Estimates, GroupEstimates, compare_groups
 from markerhouse.stats.cox.followup import Followup
 from markerhouse.stats.cox.gene_terms import standard_deviations
 from markerhouse.stats.cox.maxstat import best_splits

@@ -10,6 +10,8 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 # A gene block as stored: C-ordered, one row a gene, NaN where a value is missing.
 Values = NDArray[np.float32]
+# Each tumor's group, for each gene.
+Groups = NDArray[np.int8]
 
 
 def read_only(block: NDArray[Any]) -> Values:

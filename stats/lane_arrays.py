@@ -68,16 +68,17 @@ def registers(_: Any) -> Any:
 
 
 @primitive
-def across(_: Any, singles: Any, stride: Any, last: Any) -> Any:
-    """Lanes of the single-precision numbers that lie `stride` apart. Lanes past `last` repeat it."""
+def across(_: Any, pointer: Any, stride: Any, last: Any) -> Any:
+    """Lanes of the singles or signed integers that lie `stride` apart. Lanes past `last` repeat it."""
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        pointer, step, final = arguments
-        numbers = ir.VectorType(ir.FloatType(), DOUBLES_ABREAST)(None)
+        first, step, final = arguments
+        numbers = ir.VectorType(builder.load(first).type, DOUBLES_ABREAST)(None)
         for at in range(DOUBLES_ABREAST):
             row = builder.select(builder.icmp_signed("<", final, final.type(at)), final, final.type(at))
-            number = builder.load(builder.gep(pointer, [builder.mul(row, step)]))
+            number = builder.load(builder.gep(first, [builder.mul(row, step)]))
             numbers = builder.insert_element(numbers, number, INDEX(at))
-        return builder.fpext(numbers, DOUBLES.machine_type)
+        widen = builder.fpext if pointer.dtype == types.float32 else builder.sitofp
+        return widen(numbers, DOUBLES.machine_type)
 
-    return DOUBLES(singles, types.intp, types.intp), emit
+    return DOUBLES(pointer, types.intp, types.intp), emit

@@ -12,9 +12,9 @@ from markerhouse.models.gene_tests import MODES, mode_estimates
 from markerhouse.stages.engine.job import Job
 from markerhouse.stages.engine.stage import Skip
 from markerhouse.stages.parts.survival_models import followups
-from markerhouse.stats.arrays import Integers, Values
+from markerhouse.stats.arrays import Groups, Integers, Values
 from markerhouse.stats.cox.calibration import USUAL_SHARES, CalibratedModels
-from markerhouse.stats.cox.estimates import CoxModels, Groups
+from markerhouse.stats.cox.estimates import CoxModels
 from markerhouse.stats.cox.gene_terms import split_modes
 from markerhouse.stats.row_correlation import row_correlations
 from markerhouse.warehouse.cohort import Cohort

@@ -19,8 +19,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markerhouse.stats.arrays import Flags, Floats, Integers, Values
-from markerhouse.stats.cox.estimates import CoxModels, GeneEstimates, GroupEstimates, Groups
+from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Values
+from markerhouse.stats.cox.estimates import CoxModels, GeneEstimates, GroupEstimates
 from markerhouse.stats.cox.followup import Followup, Indices
 
 # Makes [rows x terms x tumors] of standard normal noise, [rows x tumors], given which tumors those are.

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from markerhouse.stats.arrays import Floats, Integers, Values, read_only
+from markerhouse.stats.arrays import Floats, Groups, Integers, Values, read_only
 from markerhouse.stats.cox.breslow import breslow
 from markerhouse.stats.cox.followup import Followup
 from markerhouse.stats.cox.likelihood import new_model
@@ -33,7 +33,6 @@ from markerhouse.stats.cox.scan import (
 from markerhouse.stats.cox.solver import FLAT, new_solver
 from markerhouse.stats.tails import Z_95, chi_square_tail, normal_tail
 
-Groups = NDArray[np.int8]
 # Group codes. The others count from 1, and each is compared with the reference.
 LEFT_OUT, REFERENCE = -1, 0
 
@@ -180,9 +179,8 @@ class CoxModels:
 
     def scan(self, block: Groups | Values, indicators: int = 0, depth: int = TESTS) -> Floats:
         """The compiled scan's own results."""
-        terms = block if block.ndim == 3 else block[:, np.newaxis]
-        tested = indicators or terms.shape[1]
-        return _scan(self.followup, self.shared, self.start, terms, indicators > 0, tested, depth)[0]
+        terms = block if indicators or block.ndim == 3 else block[:, np.newaxis]
+        return _scan(self.followup, self.shared, self.start, terms, indicators or terms.shape[1], depth)[0]
 
     @cached_property
     def start(self) -> Floats:
@@ -207,8 +205,8 @@ class CoxModels:
 def _fit_once(
     followup: Followup, design: Floats, tested: int, start: Floats, depth: int
 ) -> tuple[Floats, Floats]:
-    everyone = np.zeros((1, 1, followup.tumors), dtype=np.float32)
-    found, information = _scan(followup, design, start, everyone, False, tested, depth)
+    no_terms = np.empty((1, 0, followup.tumors), dtype=np.float32)
+    found, information = _scan(followup, design, start, no_terms, tested, depth)
     return found[:, 0], np.tril(information) + np.tril(information, -1).T
 
 
@@ -217,20 +215,22 @@ def _scan(
     shared: Floats,
     start: Floats,
     block: Groups | Values,
-    has_codes: bool,
     tested: int,
     depth: int,
 ) -> tuple[Floats, Floats]:
-    """The results, and the information of the last row's model."""
+    """The results, and the information of the last row's model. A block of two dimensions holds groups."""
     if block.shape[-1] != followup.tumors:
         raise ValueError(f"expected rows of {followup.tumors} tumors, not an array of shape {block.shape}")
-    columns = len(start) + tested
+    columns, has_codes = len(start) + tested, block.ndim == 2
     model = new_model(followup, shared, columns, has_codes and columns == tested <= 2)
-    plan, results = (
-        new_plan(followup, start, tested, has_codes, depth),
-        np.empty((FIELDS, len(block), tested)),
+    plan, results = new_plan(followup, start, tested, depth), np.empty((FIELDS, len(block), tested))
+    values, codes = (block[:0, None], block) if has_codes else (block, np.empty((0, 0)))
+    scan(
+        (plan, model, new_solver(columns)),
+        read_only(values),
+        np.array(codes, np.int8, copy=None, order="C"),
+        results,
     )
-    scan((plan, model, new_solver(columns)), read_only(block), results)
     return results, plan.full.information[:, -1].reshape(columns, columns)
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from markerhouse.stats.arrays import Floats, Values
+from markerhouse.stats.arrays import Floats, Groups, Values
 from markerhouse.stats.compiled import kernel, vector_kernel
-from markerhouse.stats.cox.estimates import LEFT_OUT, REFERENCE, Groups
+from markerhouse.stats.cox.estimates import LEFT_OUT, REFERENCE
 from markerhouse.stats.quantiles import row_quantiles
 
 _LOW, _HIGH, _TOP = 1, 2, 1

@@ -94,10 +94,10 @@ def _times(product: tuple[float, float], factor: float) -> tuple[float, float]:
 
 
 @subroutine
-def index_risk_sets(model: Model) -> None:
-    """Set what follows from `present` alone."""
+def index_risk_sets(model: Model) -> float:
+    """Set what follows from `present` alone. Returns the number of events."""
     present = model.present
-    at_risk = zero = like(model.null[0], 0)
+    at_risk = all_events = zero = like(model.null[0], 0)
     product = zero, zero + 1
     for time in range(model.times):
         first, last, tied, is_new = step_of(model, time)
@@ -110,8 +110,9 @@ def index_risk_sets(model: Model) -> None:
             seen += present[i]
             model.fraction[i] = where(present[i] > 0, seen / events, 1)
             product = _times(product, where(present[i] > 0, at_risk + seen, 1))
-        at_risk += events
+        at_risk, all_events = at_risk + events, all_events + events
     model.null[0], model.null[1] = product
+    return all_events
 
 
 @subroutine

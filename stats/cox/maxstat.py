@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from markerhouse.stats.arrays import Flags, Floats, Integers, Values, read_only
+from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Values, read_only
 from markerhouse.stats.compiled import kernel, subroutine
-from markerhouse.stats.cox.estimates import LEFT_OUT, REFERENCE, Groups
+from markerhouse.stats.cox.estimates import LEFT_OUT, REFERENCE
 from markerhouse.stats.cox.followup import Followup, Indices
 from markerhouse.stats.tails import normal_tail
 

@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from markerhouse.stats.arrays import Flags, Floats, Values
+import numpy as np
+
+from markerhouse.stats.arrays import Floats, Groups, Values
 from markerhouse.stats.compiled import kernel, subroutine
 from markerhouse.stats.cox.followup import Followup, Indices
 from markerhouse.stats.cox.likelihood import Model, count_groups, evaluate, index_risk_sets, sum_over_events
@@ -20,6 +22,7 @@ from markerhouse.stats.cox.solver import (
     new_point,
     solve,
 )
+from markerhouse.stats.elementary import log
 from markerhouse.stats.lane_arrays import across, after, lane_arrays, pointers
 from markerhouse.stats.lanes import DOUBLES_ABREAST, anywhere, lane, like, where
 
@@ -39,16 +42,17 @@ _REDUCED_TOLERANCE, _LEAST_TOLERANCE = 1e-5, 1e-13
 _TINY_Z = 1e-4
 # A gain this small is what remains of a climb towards an infinite coefficient.
 _NO_GAIN = 1e-7
+# A group's relative hazard at which its likelihood is flat to rounding error.
+_NO_HAZARD = 1e-17
 
 
 class Plan(NamedTuple):
     """What a scan is to do, and room for it. The tested columns are the design's last."""
 
     tested: int
-    has_codes: bool  # whether a row holds the codes of groups, as opposed to the terms themselves
     depth: int
-    order: Indices
-    event: Flags
+    tumors: Indices  # those in the model, ascending, which is the quickest order to read a row in
+    places: Indices  # theirs in the follow-up's order
     tie: Indices
     origin: Point  # where every model starts: the covariates' own fit, with 0 for the tested columns
     full: Point
@@ -56,83 +60,99 @@ class Plan(NamedTuple):
     tally: Floats
 
 
-def new_plan(followup: Followup, start: Floats, tested: int, has_codes: bool, depth: int) -> Plan:
-    size = len(start) + tested
-    tallied = 2 * len(followup.order) + 2 if depth == DIAGNOSTICS else 0
+def new_plan(followup: Followup, start: Floats, tested: int, depth: int) -> Plan:
+    size, places = len(start) + tested, followup.order.argsort().astype(np.uint32)
+    tallied = 2 * len(places) + 2 if depth == DIAGNOSTICS else 0
     origin, (found, tally) = new_point(size), lane_arrays(tested * FIELDS, tallied)
     origin.beta[: len(start)], found[:] = start[:, None], math.nan
-    samples = followup.order, followup.event, followup.tie
-    return Plan(tested, has_codes, depth, *samples, origin, new_point(size), found, tally)
+    samples = followup.order[places], places, followup.tie
+    return Plan(tested, depth, *samples, origin, new_point(size), found, tally)
 
 
 @kernel
-def scan(arrays: tuple[Plan, Model, Solver], block: Values, results: Floats) -> None:
-    """Fill `results`, [FIELDS x rows x tested], from `block`, [rows x terms x tumors].
+def scan(arrays: tuple[Plan, Model, Solver], values: Values, codes: Groups, results: Floats) -> None:
+    """Fill `results`, [FIELDS x rows x tested], from whichever has rows: `values`, [rows x terms x tumors],
+    or the `codes` of groups, [rows x tumors].
 
     CHI_SQUARE is the log-rank statistic of two groups, or a column's proportional-hazards one.
     """
     plan, model, solver = pointers(arrays[0]), pointers(arrays[1]), pointers(arrays[2])
-    rows, terms, tumors = block.shape
+    rows, (_, terms, tumors) = results.shape[1], values.shape
     first, had_gaps = model.columns - plan.tested, True
     for row in range(0, rows, DOUBLES_ABREAST):
-        abreast = min(DOUBLES_ABREAST, rows - row)
-        has_gaps = _set_rows(
-            plan, model, after(pointers(block), row * terms * tumors), terms, tumors, abreast - 1
-        )
+        last = min(DOUBLES_ABREAST, rows - row) - 1
+        if len(codes):
+            samples = _set_groups(plan, model, after(pointers(codes), row * tumors), tumors, last)
+        else:
+            samples = _set_terms(plan, model, after(pointers(values), row * terms * tumors), tumors, last)
         # Rows without gaps have their risk sets, and all that concerns only the covariates, in common.
+        has_gaps = anywhere(samples < model.samples)
         is_fresh, had_gaps = has_gaps or had_gaps, has_gaps
         if is_fresh:
-            index_risk_sets(model)
+            events = index_risk_sets(model)
+            for term in range(plan.tested):
+                plan.found[term * FIELDS + SAMPLES], plan.found[term * FIELDS + EVENTS] = samples, events
             if plan.depth == DIAGNOSTICS:
                 set_clock(model, plan.tie, plan.tally)
-        _fit(plan, model, solver, ALL_ROWS if is_fresh else first)
+        _fit(plan, model, solver, ALL_ROWS if is_fresh else first, len(codes) > 0)
         for term in range(plan.tested):
             for field in range(FIELDS):
-                for each in range(abreast):
+                for each in range(last + 1):
                     results[field, row + each, term] = lane(plan.found[term * FIELDS + field], each)
 
 
 @subroutine
-def _set_rows(plan: Plan, model: Model, rows: Values, terms: int, tumors: int, last: int) -> bool:
-    """Give each lane a row, and the samples that its first term has. Returns whether any lacks some."""
-    own, design, present = model.columns - model.shared, model.terms, model.present
-    samples = events = zero = like(model.null[0], 0)
-    # A code below 0 leaves its tumor out, as NaN does.
-    lowest_kept = 0.0 if plan.has_codes else -math.inf
-    for term in range(max(own, 1)):
-        row, total = after(rows, 0 if plan.has_codes else term * tumors), zero
-        least, greatest = zero + math.inf, zero - math.inf
-        for i in range(model.samples):
-            value = across(after(row, plan.order[i]), terms * tumors, last)
-            if term == 0:
-                present[i] = is_present = where(value >= lowest_kept, 1, 0)
-                samples, events = samples + is_present, events + is_present * (1.0 * plan.event[i])
-            if own:
-                design[i * own + term] = value = where(value == term + 1, 1, 0) if plan.has_codes else value
-                total += where(present[i] > 0, value, 0)
-                least, greatest = min(least, value), max(greatest, value)
-        found = after(plan.found, term * FIELDS)
-        if plan.has_codes:
-            found[MEMBERS], found[RANGE] = total, zero + 1
-        elif own:
-            found[RANGE] = max(greatest - least, 0)
-            mean, scale = total / samples, where(greatest > least, 1 / (greatest - least), 0)
-            for i in range(model.samples):
-                design[i * own + term] = where(present[i] > 0, (design[i * own + term] - mean) * scale, 0)
+def _set_groups(plan: Plan, model: Model, rows: Groups, tumors: int, last: int) -> float:
+    """Give each lane a row's indicators. Returns how many samples it has: those with a code of 0 or more."""
+    samples = zero = like(model.null[0], 0)
     for term in range(plan.tested):
-        plan.found[term * FIELDS + SAMPLES], plan.found[term * FIELDS + EVENTS] = samples, events
-    has_gaps: bool = anywhere(samples < model.samples)
-    return has_gaps
+        samples = members = zero
+        for at in range(model.samples):
+            i, code = plan.places[at], across(after(rows, plan.tumors[at]), tumors, last)
+            model.present[i] = is_present = where(code >= 0, 1, 0)
+            model.terms[i * plan.tested + term] = is_member = where(code == term + 1, 1, 0)
+            samples, members = samples + is_present, members + is_member
+        plan.found[term * FIELDS + MEMBERS], plan.found[term * FIELDS + RANGE] = members, zero + 1
+    return samples
 
 
 @subroutine
-def _fit(plan: Plan, model: Model, solver: Solver, first_new: int) -> None:
+def _set_terms(plan: Plan, model: Model, rows: Values, tumors: int, last: int) -> float:
+    """Give each lane a row's terms, centred and of range 1. Returns how many samples its first term has."""
+    own, design, present = model.columns - model.shared, model.terms, model.present
+    samples = zero = like(model.null[0], 0)
+    if not own:
+        for i in range(model.samples):
+            present[i] = zero + 1
+        return zero + model.samples
+    for term in range(own):
+        total, least, greatest = zero, zero + math.inf, zero - math.inf
+        for at in range(model.samples):
+            i, value = (
+                plan.places[at],
+                across(after(rows, term * tumors + plan.tumors[at]), own * tumors, last),
+            )
+            if term == 0:
+                present[i] = where(value == value, 1, 0)
+                samples += present[i]
+            design[i * own + term] = value
+            total += where(present[i] > 0, value, 0)
+            least, greatest = min(least, value), max(greatest, value)
+        plan.found[term * FIELDS + RANGE] = max(greatest - least, 0)
+        mean, scale = total / samples, where(greatest > least, 1 / (greatest - least), 0)
+        for i in range(model.samples):
+            design[i * own + term] = where(present[i] > 0, (design[i * own + term] - mean) * scale, 0)
+    return samples
+
+
+@subroutine
+def _fit(plan: Plan, model: Model, solver: Solver, first_new: int, has_groups: bool) -> None:
     """Fill `plan.found`. What concerns only the columns before `first_new` is as in the last call."""
     size, origin, found, first = model.columns, plan.origin, plan.found, model.columns - plan.tested
     everyone = found[EVENTS] >= 0
     solver.floor[0] = FLAT * max(found[EVENTS], 1)
     sum_over_events(model, first_new, size < 0, model.observed)
-    for term in range(plan.tested if plan.has_codes else 0):
+    for term in range(plan.tested if has_groups else 0):
         found[term * FIELDS + MEMBER_EVENTS] = model.observed[first + term]
     if model.is_grouped:
         found[CHI_SQUARE] = count_groups(model)
@@ -143,7 +163,11 @@ def _fit(plan: Plan, model: Model, solver: Solver, first_new: int) -> None:
         origin.information[at] = model.information[at]
 
     copy_point(size, everyone, origin, solver.at)
-    found[LOGLIK] = full = maximize(model, solver, start, NONE_HELD, solver.floor[0], everyone)
+    loglik, is_exact = start, model.is_grouped or not has_groups
+    if has_groups:
+        _guess_groups(plan, model, solver)
+        loglik = _take_if_better(model, solver, plan.full.information, everyone, start)
+    found[LOGLIK] = full = maximize(model, solver, loglik, NONE_HELD, solver.floor[0], everyone, is_exact)
     copy_point(size, everyone, solver.at, plan.full)
     for term in range(plan.tested):
         found[term * FIELDS + BETA] = where(full > -math.inf, plan.full.beta[first + term], math.nan)
@@ -153,6 +177,44 @@ def _fit(plan: Plan, model: Model, solver: Solver, first_new: int) -> None:
             found[term * FIELDS + CHI_SQUARE] = solver.trial[first + term]
     for term in range(0 if plan.depth == LIKELIHOODS else plan.tested):
         _test(plan, model, solver, first + term, start, full, after(found, term * FIELDS))
+
+
+@subroutine
+def _guess_groups(plan: Plan, model: Model, solver: Solver) -> None:
+    """Try each group's observed over expected events, against the reference's. Newton's method would take
+    several steps to come as near, and dozens for a group without events.
+
+    A group's information grows with its expected events. That guess goes in `plan.full`.
+    """
+    size, origin, observed, scales = model.columns, plan.origin, model.observed, solver.bend
+    reference_observed = reference_expected = events = plan.found[EVENTS]
+    for column in range(size - plan.tested, size):
+        reference_observed -= observed[column]
+        reference_expected -= observed[column] - origin.gradient[column]
+    for row in range(size):
+        solver.trial[row], scales[row] = origin.beta[row], like(events, 1)
+        if row >= size - plan.tested:
+            expected = observed[row] - origin.gradient[row]
+            is_known = (expected > 0) & (reference_observed > 0) & (reference_expected > 0)
+            ratio = max(observed[row] / expected, _NO_HAZARD)
+            solver.trial[row] = where(is_known, log(ratio * reference_expected / reference_observed), 0)
+            scales[row] = where(
+                is_known, math.sqrt(ratio * (events - observed[row]) / (events - expected)), 1
+            )
+        for column in range(row + 1):
+            at = row * size + column
+            plan.full.information[at] = origin.information[at] * scales[row] * scales[column]
+
+
+@subroutine
+def _take_if_better(model: Model, solver: Solver, information: Floats, chosen: bool, loglik: float) -> float:
+    """Move the solver to its trial, whose `information` is a guess. Returns its log-likelihood."""
+    tried = evaluate(model, solver.trial, model.columns, UNTIMED)
+    is_better = chosen & (tried > loglik)
+    trial = Point(solver.trial, model.gradient, model.information if model.is_grouped else information)
+    copy_point(model.columns, is_better, trial, solver.at)
+    reached: float = where(is_better, tried, loglik)
+    return reached
 
 
 @subroutine
@@ -179,13 +241,9 @@ def _test(
         for other in range(size):
             solver.trial[other] = plan.full.beta[other] - solver.step[other] * estimate / variance
         solver.trial[column] = like(full, 0)
-        tried = evaluate(model, solver.trial, size, UNTIMED)
-        is_better = is_determined & (tried > start)
-        information = model.information if model.is_grouped else plan.full.information
-        copy_point(size, is_better, Point(solver.trial, model.gradient, information), solver.at)
-        loglik = where(is_better, tried, start)
+        loglik = _take_if_better(model, solver, plan.full.information, is_determined, start)
     is_tiny = is_determined & (abs(wald) < _TINY_Z)
     tolerance = max(_REDUCED_TOLERANCE * min(wald * wald, 1), _LEAST_TOLERANCE)
-    gain = full - maximize(model, solver, loglik, column, tolerance, is_fitted & ~is_tiny)
+    gain = full - maximize(model, solver, loglik, column, tolerance, is_fitted & ~is_tiny, size < 0)
     root = math.sqrt(2 * where(gain < where(is_determined, 0, _NO_GAIN), 0, gain))
     found[Z] = where(is_tiny & is_fitted, wald, where(estimate < 0, -root, root))

@@ -25,8 +25,6 @@ _MOST_STEPS = 120
 _LEAST_SHARE_OF_A_STEP = 2.0**-21
 _LONGEST_STEP = 4.0
 _SLOW_PROGRESS = 0.05
-# A step this short is likely to be the last.
-_NEARLY_THERE = 3e-5
 _ROUNDING = 1e-8
 _CHEAP_COLUMNS = 2
 
@@ -115,17 +113,17 @@ def _guess_information(model: Model, solver: Solver) -> None:
 
 @subroutine
 def maximize(
-    model: Model, solver: Solver, loglik: float, held: int, tolerance: float, climbing: bool
+    model: Model, solver: Solver, loglik: float, held: int, tolerance: float, climbing: bool, is_exact: bool
 ) -> float:
     """Climb from `solver.at` in the chosen lanes. Returns the greatest log-likelihood, or NaN if not reached.
 
-    `loglik` must be that of the start. Column `held` stays as it is. With none held, the information must be
-    exact, and is so on return. `tolerance` bounds the last step's squared length in standard errors, which is
-    twice the gain that it promises.
+    `loglik` must be that of the start, and `is_exact` says whether its information is. Column `held` stays
+    as it is. With none held, the information is exact on return. `tolerance` bounds the last step's squared
+    length in standard errors, which is twice the gain that it promises.
     """
     size, at, trial, step = model.columns, solver.at, solver.trial, solver.step
     reached = like(loglik, math.nan)
-    last_decrement, is_exact = like(loglik, math.inf), climbing
+    last_decrement, is_exact = like(loglik, math.inf), climbing & is_exact
     steps, share = like(loglik, 0), like(loglik, 1)
     while True:
         for column in range(size):
@@ -143,8 +141,11 @@ def maximize(
         climbing = climbing & ~has_arrived & (steps < _MOST_STEPS) & (share > _LEAST_SHARE_OF_A_STEP)
         if not anywhere(climbing):
             break
-        is_last = (decrement < _NEARLY_THERE) & (held == NONE_HELD)
-        wants_exact = is_last | (decrement > _SLOW_PROGRESS * last_decrement) | (size <= _CHEAP_COLUMNS)
+        # Newton's step squares what is left, and a guessed one shrinks it about as the one before did.
+        progress = decrement / last_decrement
+        shrinks_by = where(is_exact, decrement, where(steps > 0, progress, 1))
+        is_last = (decrement * shrinks_by < tolerance) & (held == NONE_HELD)
+        wants_exact = is_last | (progress > _SLOW_PROGRESS) | (size <= _CHEAP_COLUMNS)
         # Lanes that want the information wait for the others, so that one pass finds it for all.
         with_information = not anywhere(climbing & ~wants_exact)
         moving = climbing & (~wants_exact | with_information)
