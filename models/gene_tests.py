@@ -9,10 +9,8 @@ from numpy.typing import ArrayLike
 
 from markerhouse.models.survival import SurvivalModel
 from markerhouse.stats.arrays import Groups, Values
-from markerhouse.stats.cox.estimates import CoxModels, Estimates, GroupEstimates, compare_groups
-from markerhouse.stats.cox.followup import Followup
+from markerhouse.stats.cox.estimates import CoxModels, Estimates, GroupEstimates
 from markerhouse.stats.cox.gene_terms import standard_deviations
-from markerhouse.stats.cox.maxstat import best_splits
 from markerhouse.stats.quantiles import count_present
 from markerhouse.stats.tails import normal_tail
 
@@ -21,7 +19,6 @@ MODES = ["low", "high"]
 FEWEST_IN_A_MODE = 5
 
 _MODE_STATUS = {"reference_empty": "middle_empty", "reference_no_events": "middle_no_events"}
-_CUTOFF_STATUS = {"no_events": "no_events_above", "reference_no_events": "no_events_below"}
 
 
 def gene_rows(models: Sequence[SurvivalModel], genes: pl.Series, values: Values) -> pl.DataFrame:
@@ -72,30 +69,6 @@ def mode_estimates(cox: CoxModels, modes: Groups) -> GroupEstimates:
     numbers = ("coefficient", "standard_error", "z", "inflation")
     blanked = {name: np.where(is_small, np.nan, getattr(found, name)) for name in numbers}
     return replace(found, status=np.where(is_small, "too_few_tumors", found.status), **blanked)
-
-
-def cutoff_rows(followup: Followup, genes: pl.Series, values: Values) -> pl.DataFrame:
-    """`best_cutoffs`, for one endpoint."""
-    best = best_splits(followup, values)
-    fit = compare_groups(followup, best.groups)
-    columns = {
-        "gene": genes,
-        "status": best.status,
-        "cutoff": best.cutoff,
-        "statistic": best.statistic,
-        "p_value": best.calibrated_p(fit.z),
-        "p_maxstat": best.p_maxstat,
-        "p_uncorrected": best.p_uncorrected,
-        "hazard_ratio": fit.hazard_ratio,
-        "n": fit.n,
-        "events": fit.events,
-        "n_above": fit.group_n,
-    }
-    has_split = pl.when(status="ok")
-    return pl.DataFrame(columns).with_columns(
-        has_split.then(pl.col("n", "events", "n_above")).name.keep(),
-        status=has_split.then(pl.Series(fit.status).replace(_CUTOFF_STATUS)).otherwise("status"),
-    )
 
 
 def estimate_columns(found: Estimates) -> dict[str, ArrayLike]:

@@ -15,6 +15,11 @@ def split_modes(values: Values, cutoff_low: Floats, cutoff_high: Floats) -> Grou
     return _split(values, np.column_stack([cutoff_low, cutoff_high]), (_LOW, REFERENCE, _HIGH))
 
 
+def split_above(values: Values, cutoff: Floats) -> Groups:
+    """Group 1 is strictly above the cutoff. Without one, all tumors are left out."""
+    return _split(values, np.column_stack([cutoff, cutoff]), (REFERENCE, REFERENCE, _TOP))
+
+
 def split_quartiles(values: Values) -> tuple[Groups, Floats]:
     """The top quartile against the bottom one, ties included, and the difference of their means.
 

@@ -112,7 +112,8 @@ def index_risk_sets(model: Model) -> float:
             product = _times(product, where(present[i] > 0, at_risk + seen, 1))
         at_risk, all_events = at_risk + events, all_events + events
     model.null[0], model.null[1] = product
-    return all_events
+    count: float = all_events
+    return count
 
 
 @subroutine

@@ -104,7 +104,8 @@ def scan(arrays: tuple[Plan, Model, Solver], values: Values, codes: Groups, resu
 @subroutine
 def _set_groups(plan: Plan, model: Model, rows: Groups, tumors: int, last: int) -> float:
     """Give each lane a row's indicators. Returns how many samples it has: those with a code of 0 or more."""
-    samples = zero = like(model.null[0], 0)
+    zero: float = like(model.null[0], 0)
+    samples = zero
     for term in range(plan.tested):
         samples = members = zero
         for at in range(model.samples):
@@ -120,7 +121,8 @@ def _set_groups(plan: Plan, model: Model, rows: Groups, tumors: int, last: int) 
 def _set_terms(plan: Plan, model: Model, rows: Values, tumors: int, last: int) -> float:
     """Give each lane a row's terms, centred and of range 1. Returns how many samples its first term has."""
     own, design, present = model.columns - model.shared, model.terms, model.present
-    samples = zero = like(model.null[0], 0)
+    zero: float = like(model.null[0], 0)
+    samples = zero
     if not own:
         for i in range(model.samples):
             present[i] = zero + 1
