@@ -29,6 +29,9 @@ for group in (asking, figures, training, building, exploring, results, warehouse
 def main() -> None:
     # Imports and compilation make many objects that all live on, and searching them for garbage is slow.
     gc.set_threshold(200_000)
+    # So that a second core can read while this thread imports: it gets the GIL soon, and BLAS does not spin.
+    sys.setswitchinterval(0.0002)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)

@@ -20,8 +20,9 @@ from markerhouse.stats.row_correlation import group_means
 
 def run(job: Job) -> Results:
     blocks = paired_blocks(job, "cnv", "copy numbers by gene")
-    fits = job.result("mode_fits", cohort=job.cohort.name)
-    cutoffs = fits.select("gene", "cutoff_low", "cutoff_high").drop_nulls()
+    cutoffs = job.result(
+        "mode_fits", "gene", "cutoff_low", "cutoff_high", cohort=job.cohort.name
+    ).drop_nulls()
     with_cutoffs = [
         genes.join(cutoffs, on="gene", how="left", maintain_order="left") for genes in blocks.genes
     ]

@@ -16,6 +16,8 @@ from markerhouse.warehouse.thresholds import DISCOVERY_Q
 
 def run(job: Job) -> Results:
     models = noted_models(job)
+    for model in models:
+        model.cox.calibrate(job.threads.map)
     rows = job.scan(partial(_test_genes, models), job.cohort.blocks())
     rows = rows.with_columns(q_value().over("endpoint", "adjusted"))
 

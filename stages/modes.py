@@ -51,11 +51,11 @@ def _tell_cuts(job: Job, rows: pl.DataFrame) -> None:
 
 def labelled_genes(job: Job) -> pl.DataFrame:
     """The genes that have labels, with their cutoffs and outer shares. Skips the stage if none has."""
-    fits = job.result("mode_fits", cohort=job.cohort.name)
-    cutoffs = fits.drop_nulls(["cutoff_low", "cutoff_high"])
-    if cutoffs.is_empty():
+    columns = "gene", "cutoff_low", "cutoff_high", "share_low", "share_high"
+    labelled = job.result("mode_fits", *columns, cohort=job.cohort.name).drop_nulls(columns[1:3])
+    if labelled.is_empty():
         raise Skip("no gene has modes.")
-    return cutoffs.select("gene", "cutoff_low", "cutoff_high", "share_low", "share_high")
+    return labelled
 
 
 STAGE = Stage(

@@ -89,7 +89,7 @@ def _scan(job: Job, units: list[Unit]) -> list[list[pl.DataFrame]]:
             contrasts += _contrasts(job, str(unit["subgroup"]))
     scan, blocks = SubgroupScan([*chain(*wanted)]), job.cohort.blocks()
     scan.calibrate(job.threads)
-    by_block = job.map(partial(_test_block, scan), blocks, len(blocks))
+    by_block = job.map_blocks(partial(_test_block, scan), blocks)
     families = job.threads.map(_with_q_values, zip(*by_block, strict=True))
     shares = [[next(families) for _ in contrasts] for contrasts in wanted]
     counts: dict[str, list[str]] = {}

@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from markerhouse.models.gene_tests import mode_rows
+from markerhouse.models.gene_tests import MODES, mode_rows
 from markerhouse.models.q_values import q_value
 from markerhouse.models.survival import SurvivalModel
 from markerhouse.stages.engine.job import Job
@@ -19,6 +19,8 @@ from markerhouse.warehouse.thresholds import DISCOVERY_Q
 def run(job: Job) -> Results:
     models = noted_models(job)
     labelled = labelled_genes(job)
+    for model in models:
+        model.cox.calibrate(job.threads.map, groups=len(MODES))
     rows = job.scan(partial(_test_modes, models), job.cohort.blocks(labelled))
     rows = rows.with_columns(q_value().over("endpoint", "adjusted"))
 

@@ -1,5 +1,6 @@
 """The arrays that the numerics pass around."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ Flags = NDArray[np.bool_]
 Values = NDArray[np.float32]
 # Each tumor's group, for each gene.
 Groups = NDArray[np.int8]
+# `map`, or an executor's.
+Spread = Callable[..., Iterable[Any]]
 
 
 def read_only(block: NDArray[Any]) -> Values:

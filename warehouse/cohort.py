@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -27,12 +27,13 @@ from markerhouse.warehouse.sources.records import CLINICAL_FIELDS, YIELDING_FIEL
 from markerhouse.warehouse.store import Store
 from markerhouse.warehouse.wording import suggestion
 
+Result = TypeVar("Result")
 Genes = Sequence[str] | pl.Series
 # Told the cohort (None for the whole warehouse) and the item of `_inputs` behind each read.
 OnRead = Callable[[str | None, str], None]
 
 _ANY_SUBTYPE = "subtype_or_pam50"
-_BLOCK_VALUES = 1_500_000
+_BLOCK_VALUES = 2_000_000
 # Ctrl-C waits for the blocks in hand, and a mixture fit costs much the same however few the tumors.
 _MIN_BLOCK_GENES, _MAX_BLOCK_GENES = 32, 4_000
 
@@ -54,6 +55,10 @@ class Blocks:
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         return map(self.read, self.genes)
+
+    def apply(self, function: Callable[[pl.DataFrame], Result], genes: pl.DataFrame) -> Result:
+        """To one of `genes`, which any thread may do in `Store.scanning`."""
+        return function(self.read(genes))
 
 
 class Cohort:
@@ -110,8 +115,7 @@ class Cohort:
     @property
     def subtype_calls(self) -> pl.DataFrame:
         self._note("tumors", "subtype_calls")
-        calls = self._cache.select("subtype_calls", cohort=self.name)
-        return self._analyzed.select("sample").join(calls, on="sample", how="left", maintain_order="left")
+        return self._by_tumor("subtype_calls")
 
     @property
     def declaring_subsets(self) -> list[str]:
@@ -147,21 +151,19 @@ class Cohort:
 
     def find_gene(self, name: str, kind: str = "expression") -> str:
         """The gene that a user means by a name."""
-        genes = self._matrix(kind).genes
-        if name in genes["gene"]:
+        if name in self.genes(kind):
             return name
         from markerhouse.warehouse.gene_lookup import find_gene
 
         self._on_read(None, "genes")
-        return find_gene(self._store, name, genes, f"{self.name} has no {kind} for")
+        return find_gene(self._store, name, self._matrix(kind).names, f"{self.name} has no {kind} for")
 
     def outcomes(self, endpoint: str, horizon: float | None = None) -> pl.DataFrame:
         """`years` and `event`, censored at `horizon` or the setting's; null for a tumor without them."""
         self._note("tumors", f"outcomes:{endpoint}")
         horizon = horizon or self.setting("horizon_years")
         if endpoint not in self._outcomes:
-            given = {"cohort": self.name, "endpoint": endpoint}
-            self._outcomes[endpoint] = self._store.frame(sql.text("select/tumor_outcomes"), **given)
+            self._outcomes[endpoint] = self._by_tumor("outcomes", endpoint=endpoint)
         years = pl.col("years")
         return self._outcomes[endpoint].select(
             years.clip(upper_bound=horizon), pl.col("event") & (years <= horizon)
@@ -217,8 +219,7 @@ class Cohort:
 
     def values(self, genes: Genes, kind: str = "expression") -> NDArray[np.float32]:
         """The given genes in their order, by tumors; NaN where a value is missing or a tumor not measured."""
-        cells = self._matrix(kind).read(self._rows(kind, genes))
-        return _columns(cells, self._slots_for(kind, self.tumors))
+        return self._reader(kind)(genes)
 
     def blocks(
         self, genes: Genes | pl.DataFrame | None = None, *, normals: bool = False, paired: str | None = None
@@ -241,12 +242,13 @@ class Cohort:
             wanted = wanted.join(listed, on="gene", maintain_order="left")
         if paired:
             wanted = wanted.filter(pl.col("gene").is_in(self.genes(paired).implode()))
+        # Other threads will call `read`, so all that needs the store is looked up here.
+        others = {paired: self._reader(paired)} if paired else {}
 
         def read(block: pl.DataFrame) -> pl.DataFrame:
             cells = matrix.read(block["_row"].cast(pl.Int64).to_numpy())
             arrays = {column: _columns(cells, picked) for column, picked in slots.items()}
-            if paired:
-                arrays[paired] = self.values(block["gene"], paired)
+            arrays |= {column: values(block["gene"]) for column, values in others.items()}
             return block.drop("_row").hstack(pl.DataFrame(arrays))
 
         # The fewest blocks that give every worker as many as the others.
@@ -254,6 +256,10 @@ class Cohort:
         count = self._workers * max(1, math.ceil(wanted.height / most / self._workers))
         height = min(most, max(_MIN_BLOCK_GENES, math.ceil(wanted.height / count)))
         return Blocks(list(wanted.iter_slices(height)), read)
+
+    def _by_tumor(self, table: str, **key: str) -> pl.DataFrame:
+        rows = self._cache.select(table, cohort=self.name, **key)
+        return self._analyzed.select("sample").join(rows, on="sample", how="left", maintain_order="left")
 
     def _attribute(self, name: str) -> pl.Series:
         self._note(f"attribute:{name}")
@@ -280,9 +286,12 @@ class Cohort:
             raise UsageError(f"{self.name} has no {kind} values. Load them with `markerhouse load {kind}`.")
         return self._cache.matrix(self._matrices[kind]["matrix_id"])
 
-    def _rows(self, kind: str, genes: Genes) -> NDArray[np.int64]:
-        row_of = self._matrix(kind).row_of
-        return np.array([row_of[gene] for gene in genes], np.int64)
+    def _reader(self, kind: str) -> Callable[[Genes], NDArray[np.float32]]:
+        matrix = self._matrix(kind)
+        row_of, slots = matrix.row_of, self._slots_for(kind, self.tumors)
+        return lambda genes: _columns(
+            matrix.read(np.array([row_of[gene] for gene in genes], np.int64)), slots
+        )
 
     def _slots_for(self, kind: str, samples: list[str]) -> NDArray[np.int64]:
         slot_of = self._slots_of(kind)

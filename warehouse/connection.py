@@ -73,12 +73,6 @@ def writing(path: Path, *, create: bool = False, wait: bool = True) -> Iterator[
         yield store
 
 
-def set_up_for_scans(store: Store, threads: int) -> None:
-    """With little memory, DuckDB reads matrices into the same buffers again, a third faster than into new."""
-    store.execute(f"SET threads = {threads}")
-    store.memory_limits = f"{48 + 16 * threads}MB", _WORKING_MEMORY
-
-
 @contextmanager
 def rehearsal(path: Path) -> Iterator[Store]:
     """A copy in memory of all but the matrices' values, in which changes can be tried."""

@@ -15,7 +15,8 @@ from markerhouse.warehouse.sources.samples.repeats import repeat_groups, rows_to
 from markerhouse.warehouse.store import Store
 
 _WRITE_VALUES = 500_000
-_READ_VALUES, _AHEAD_VALUES = 4_000_000, 2_000_000
+# Larger buffers would come fresh from the system each time, which takes longer than filling them.
+_READ_VALUES = _AHEAD_VALUES = 2_000_000
 # Reading this many unwanted values costs about as much as one more query.
 _GAP_VALUES = 250_000
 
@@ -59,7 +60,7 @@ def find_stored_repeats(store: Store) -> None:
     for matrix_id in store.select("_matrices", kind="expression")["matrix_id"]:
         columns = store.select("_matrix_columns", matrix_id=matrix_id).sort("slot")
         matrix = StoredMatrix(store, matrix_id, columns.height)
-        groups = repeat_groups(matrix.read(rows_to_compare(matrix.genes["name"])))
+        groups = repeat_groups(matrix.read(rows_to_compare(matrix.names["name"])))
         store.delete("_matrix_columns", matrix_id=matrix_id)
         store.insert("_matrix_columns", columns.with_columns(groups))
 
@@ -79,12 +80,12 @@ def delete_matrices(store: Store, **key: str) -> None:
 
 
 class StoredMatrix:
-    """`genes` has `name`, `source_name`, `entrez` and `gene`, in stored order."""
+    """`genes` has `gene_id` and `gene`, in stored order. Threads may share it in `Store.scanning`."""
 
     def __init__(self, store: Store, matrix_id: int, width: int) -> None:
         self._store = store
         self._id = matrix_id
-        self.genes = store.select("_matrix_rows", matrix_id=matrix_id).sort("gene_id")
+        self.genes = store.select("_matrix_rows", "gene_id", "gene", matrix_id=matrix_id).sort("gene_id")
         self._gene_ids = self.genes["gene_id"].to_numpy()
         self.width = width
         self.bytes = 4 * self.genes.height * width
@@ -107,6 +108,11 @@ class StoredMatrix:
         return bool(len(rows))
 
     @cached_property
+    def names(self) -> pl.DataFrame:
+        """`genes`, with `name`, `source_name` and `entrez` too."""
+        return self._store.select("_matrix_rows", matrix_id=self._id).sort("gene_id")
+
+    @cached_property
     def row_of(self) -> dict[str, int]:
         return {gene: row for row, gene in enumerate(self.genes["gene"].to_list())}
 
@@ -123,25 +129,17 @@ class StoredMatrix:
     def _read_stored(self, rows: NDArray[np.int64]) -> NDArray[np.float32]:
         if isinstance(as_slice(rows), slice):
             return self._read_span(rows[0], rows[-1])
-        order = np.argsort(rows)
-        ascending = rows[order]
         values = np.empty((len(rows), self.width), np.float32)
-        for start, stop in self._spans(ascending):
-            span = self._read_span(ascending[start], ascending[stop - 1])
-            values[order[start:stop]] = span[ascending[start:stop] - ascending[start]]
+        order = np.argsort(rows, kind="stable")
+        for places in np.split(order, self._breaks(rows[order])) if len(rows) else ():
+            wanted = rows[places]
+            values[as_slice(places)] = self._read_span(wanted[0], wanted[-1])[wanted - wanted[0]]
         return values
 
-    def _spans(self, ascending: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
-        """Groups of rows that lie close enough together to be read in one query."""
-        rows, start = ascending.tolist(), 0
-        for at in range(1, len(rows) + 1):
-            if (
-                at == len(rows)
-                or (rows[at] - rows[at - 1]) * self.width > _GAP_VALUES
-                or (rows[at] - rows[start]) * self.width > _READ_VALUES
-            ):
-                yield start, at
-                start = at
+    def _breaks(self, ascending: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Between groups of rows that lie close enough together to be read in one query."""
+        stretch = (ascending - ascending[0]) // max(1, _READ_VALUES // self.width)
+        return np.flatnonzero((np.diff(ascending) * self.width > _GAP_VALUES) | (np.diff(stretch) > 0)) + 1
 
     def _read_span(self, first: int, last: int) -> NDArray[np.float32]:
         bounds = {"matrix_id": self._id, "first": self._gene_ids[first], "last": self._gene_ids[last]}

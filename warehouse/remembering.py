@@ -1,6 +1,7 @@
 """A warehouse as it is at one moment, read from memory wherever it has been read before."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -42,6 +43,10 @@ class RememberingStore(Store):
         if expected > _MOST_NUMBERS_KEPT:
             return self._reader.read(self._state, lambda store: read(store, statement, **given))
         return self._recall(read, statement, given, lambda numbers: numbers.nbytes)
+
+    @contextmanager
+    def scanning(self, threads: int) -> Iterator[None]:
+        yield
 
     def _recall(
         self,

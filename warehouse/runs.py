@@ -58,6 +58,16 @@ class Run:
     def fingerprint(self) -> str:
         return digest(self.stage, self.version, self.key, self.sorted_inputs, sorted(self.upstream))
 
+    def rows(self, table: str) -> pl.DataFrame:
+        """With their key. As text, it would take 16 bytes in each of millions of rows."""
+        key = _key_in(table, self.row_key)
+        return self.outputs[table].with_columns(**{name: pl.lit(key[name], pl.Categorical) for name in key})
+
+
+def finite(rows: pl.DataFrame) -> pl.DataFrame:
+    """With null for NaN and infinity."""
+    return rows.with_columns(pl.when(cs.float().is_finite()).then(cs.float()).name.keep())
+
 
 def cohorts_of(unit: Unit) -> list[str | None]:
     return [name for key, name in unit.items() if key.endswith("cohort")]
@@ -71,19 +81,14 @@ def commit_runs(store: Store, runs: Sequence[Run], replaced: set[str]) -> None:
     """Store the runs' rows together with their records, in place of the runs with `replaced` fingerprints."""
     parts = defaultdict(list)
     for run in runs:
-        for table, rows in run.outputs.items():
-            key = _key_in(table, run.row_key)
-            # As text, a key would take 16 bytes in each of millions of rows.
-            parts[table].append(
-                rows.with_columns(**{name: pl.lit(key[name], pl.Categorical) for name in key})
-            )
+        for table in run.outputs:
+            parts[table].append(run.rows(table))
     with store.transaction():
         if replaced:
             _discard(store, store.select("runs").filter(pl.col("fingerprint").is_in(replaced)))
         for table, frames in parts.items():
             for rows in pl.concat(frames, how="diagonal_relaxed").iter_slices(_ROWS_AT_ONCE):
-                finite = pl.when(cs.float().is_finite()).then(cs.float()).name.keep()
-                store.insert(table, rows.rechunk().with_columns(finite))
+                store.insert(table, finite(rows.rechunk()))
         records = [_record(run) for run in runs]
         store.insert("runs", pl.DataFrame(records, schema_overrides=_NESTED, infer_schema_length=None))
         if replaced - {run.fingerprint for run in runs}:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from string import Template
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+
+from markerhouse.warehouse.readers import Readers
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,8 +32,7 @@ class Store:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self.is_rehearsal = False
-        # For `numbers` and for all else, where the two differ.
-        self.memory_limits: tuple[str, str] | None = None
+        self._readers: Readers | None = None
 
     def frame(self, statement: str, /, **given: Any) -> pl.DataFrame:
         with self.bound(given) as parameters:
@@ -42,10 +43,13 @@ class Store:
         """A long column of about `expected` numbers, read-only, with NaN for NULL."""
         # With parameters, or in several batches, the rows would be copied once more.
         filled = Template(statement).substitute({name: int(value) for name, value in given.items()})
-        with self._recycling(), _interruptible():
-            rows: pl.DataFrame = self.connection.sql(filled).pl(batch_size=expected)
+        with (
+            _interruptible(),
+            self._readers.one() if self._readers else nullcontext(self.connection) as reader,
+        ):
+            column: pl.Series = reader.sql(filled).pl(batch_size=expected).to_series()
         # Polars fills gaps several times faster by itself than on the way to NumPy.
-        return rows.to_series().fill_null(float("nan")).to_numpy()
+        return (column.fill_null(float("nan")) if column.has_nulls() else column).to_numpy()
 
     def rows(self, statement: str, /, **given: Any) -> list[tuple[Any, ...]]:
         with self.bound(given) as parameters:
@@ -57,9 +61,10 @@ class Store:
     def execute(self, statement: str, /, **given: Any) -> None:
         self.rows(statement, **given)
 
-    def select(self, table: str, /, **key: Any) -> pl.DataFrame:
-        """A table's rows whose columns equal `key`."""
-        return self.frame(f"FROM {identifier(table)} WHERE {_matching(key)}", **key)
+    def select(self, table: str, /, *columns: str, **key: Any) -> pl.DataFrame:
+        """A table's rows whose columns equal `key`, in the named columns or else all."""
+        chosen = ", ".join(map(identifier, columns)) or "*"
+        return self.frame(f"SELECT {chosen} FROM {identifier(table)} WHERE {_matching(key)}", **key)
 
     def delete(self, table: str, /, **key: Any) -> None:
         self.execute(f"DELETE FROM {identifier(table)} WHERE {_matching(key)}", **key)
@@ -84,22 +89,21 @@ class Store:
             self.execute(target + ", ".join([*columns, "* FROM _new_rows"]), _new_rows=new_rows, **constants)
 
     @contextmanager
-    def _recycling(self) -> Iterator[None]:
-        if self.memory_limits is None:
-            yield
-            return
+    def scanning(self, threads: int) -> Iterator[None]:
+        """While no matrix changes, so many threads may ask for `numbers` at once, beside other statements."""
         try:
-            self.execute(f"SET memory_limit = '{self.memory_limits[0]}'")
-            yield
+            with closing(Readers(self.connection, threads)) as self._readers:
+                yield
         finally:
-            self.execute(f"SET memory_limit = '{self.memory_limits[1]}'")
+            self._readers = None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         try:
-            self.execute("BEGIN")
-            yield
-            self.execute("COMMIT")
+            with _interruptible(), self._room():
+                self.execute("BEGIN")
+                yield
+                self.execute("COMMIT")
         except BaseException:
             # After a fatal error there is nothing left to roll back, and the first error is the one to show.
             with suppress(duckdb.Error):
@@ -110,7 +114,7 @@ class Store:
     def bound(self, given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         frames = {name for name, value in given.items() if hasattr(value, "__arrow_c_stream__")}
         try:
-            with _interruptible():
+            with _interruptible(), self._room():
                 for name in frames:
                     self.connection.register(name, given[name])
                 yield {name: value for name, value in given.items() if name not in frames}
@@ -118,6 +122,9 @@ class Store:
             with suppress(duckdb.Error):
                 for name in frames:
                     self.connection.unregister(name)
+
+    def _room(self) -> AbstractContextManager[None]:
+        return self._readers.leaving_room() if self._readers else nullcontext()
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from markerhouse.stats.arrays import read_only
 from markerhouse.stats.warm_up import warm_up
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.lookahead import map_ahead, usable_cores
+from markerhouse.warehouse.lookahead import usable_cores
 from markerhouse.warehouse.wording import examples
 
 _GENE_SURVIVAL = (
@@ -89,13 +89,14 @@ def _scan_each(cohorts: OpenCohorts, question: Question) -> Table:
     for selection in selections:
         models.setdefault(selection.cohort, []).extend(selection.models)
     cores = usable_cores()
-    with ThreadPoolExecutor(cores) as threads, threadpool_limits(1, "blas"):
-        frames = [
-            pl.concat(map_ahead(threads, partial(_test_block, own), cohort.blocks(), 2 * cores)).with_columns(
-                q_value().over(MODEL), cohort=pl.lit(cohort.name)
-            )
-            for cohort, own in models.items()
-        ]
+    frames = []
+    with cohorts.store.scanning(cores), ThreadPoolExecutor(cores) as threads, threadpool_limits(1, "blas"):
+        for cohort, own in models.items():
+            for model in own:
+                model.cox.calibrate(threads.map)
+            blocks = cohort.blocks()
+            tested = threads.map(partial(blocks.apply, partial(_test_block, own)), blocks.genes)
+            frames.append(pl.concat(tested).with_columns(q_value().over(MODEL), cohort=pl.lit(cohort.name)))
     rows = pl.concat(frames).select(_GENE_SURVIVAL)
     is_finite = pl.col(pl.Float64).is_finite()
     return Table(rows.with_columns(pl.when(is_finite).then(pl.col(pl.Float64)).name.keep()), notes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 
 import polars as pl
@@ -38,7 +39,7 @@ class Runner(Protocol):
     def is_chosen(self, unit: Unit) -> bool: ...
     def is_due(self, table: str, unit: Unit) -> bool: ...
     def require(self, table: str, unit: Unit) -> str: ...
-    def rows(self, table: str, unit: Unit) -> pl.DataFrame: ...
+    def rows(self, table: str, unit: Unit, columns: Sequence[str] = ()) -> pl.DataFrame: ...
     def working_on(self, job: Job) -> AbstractContextManager[Job]: ...
 
 
@@ -87,10 +88,13 @@ class Job:
         """Rest on another run's rows, built first if need be, without reading them."""
         self.upstream.add(self._runner.require(table, unit))
 
-    def result(self, table: str, /, **unit: str | None) -> pl.DataFrame:
-        """Another run's rows, in no set order, built first if need be; none if that run was skipped."""
+    def result(self, table: str, /, *columns: str, **unit: str | None) -> pl.DataFrame:
+        """Another run's rows, in no set order, built first if need be; none if that run was skipped.
+
+        Naming `columns` spares reading the others.
+        """
         self.require(table, **unit)
-        return self._runner.rows(table, unit)
+        return self._runner.rows(table, unit, columns)
 
     def results(
         self,
@@ -112,7 +116,7 @@ class Job:
         """For listing units: whether a cohort has rows. Only the user's chosen cohorts are built for it."""
         if self._runner.is_chosen({"cohort": cohort}):
             self._runner.require(table, {"cohort": cohort})
-        return not self._runner.rows(table, {"cohort": cohort}).is_empty()
+        return not self._runner.rows(table, {"cohort": cohort}, ["cohort"]).is_empty()
 
     def select(self, name: str, /, **given: Any) -> pl.DataFrame:
         """Run `sql/select/NAME.sql`. It sees only the given frames, as tables, and $parameters."""
@@ -162,15 +166,17 @@ class Job:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item], total: int) -> Iterator[Result]:
         """`function` of each item, in order, on the build's threads or cluster. It must pickle."""
-        for done, result in enumerate(self._runner.workers.map(function, items), start=1):
-            self._runner.listener.progress(self.title, done, total)
-            # A long scan must not keep earlier runs waiting.
-            self._runner.ledger.commit_if_due(during_scan=done < total)
-            yield result
+        return self._watched(self._runner.workers.map(function, items), total)
+
+    def map_blocks(self, function: Callable[[pl.DataFrame], Result], blocks: Blocks) -> Iterator[Result]:
+        """`map`, in which this machine's threads also read the blocks, and so never wait for the next."""
+        if not self._runner.workers.are_local:
+            return self.map(function, blocks, len(blocks))
+        return self._watched(self.threads.map(partial(blocks.apply, function), blocks.genes), len(blocks))
 
     def scan(self, function: Callable[[pl.DataFrame], pl.DataFrame], blocks: Blocks) -> pl.DataFrame:
         """The rows that `function` gives for each block of genes, stacked, with null for NaN."""
-        parts = list(self.map(function, blocks, len(blocks)))
+        parts = list(self.map_blocks(function, blocks))
         return pl.concat(parts, how="diagonal_relaxed", rechunk=True).fill_nan(None)
 
     def note(self, text: str) -> None:
@@ -184,3 +190,10 @@ class Job:
     def funnel(self, step: str, genes: float) -> None:
         """Record how many genes a filter left."""
         self.steps.append((step, int(genes)))
+
+    def _watched(self, results: Iterator[Result], total: int) -> Iterator[Result]:
+        """Meanwhile, this thread tells the progress and commits earlier runs."""
+        for done in range(total):
+            self._runner.ledger.commit_if_due(rounds_left=(total - done) / self._runner.workers.count)
+            yield next(results)
+            self._runner.listener.progress(self.title, done + 1, total)

@@ -1,6 +1,7 @@
 """Runs what is missing, after what it depends on, and commits each unit with its record."""
 
 import functools
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -16,10 +17,11 @@ from markerhouse.stages.engine.stage import Registry, Results, Skip, Stage
 from markerhouse.stages.engine.summary import Finished, summary
 from markerhouse.stages.engine.workers import Workers, start_workers
 from markerhouse.warehouse.cohort import Cohort, require_cohort
-from markerhouse.warehouse.connection import set_up_for_scans, writing
+from markerhouse.warehouse.connection import writing
 from markerhouse.warehouse.curated_cache import CuratedCache
 from markerhouse.warehouse.errors import UsageError
 from markerhouse.warehouse.listener import Listener
+from markerhouse.warehouse.lookahead import usable_cores
 from markerhouse.warehouse.runs import Run, Unit, cohorts_of, current_inputs, discard_other_versions
 from markerhouse.warehouse.store import Store
 from markerhouse.warehouse.wording import examples, suggestion
@@ -45,11 +47,10 @@ def build(
             raise UsageError(f"There is no stage {name}. {suggestion(name, stages.names)}")
     if threads is not None and threads < 1:
         raise UsageError(f"--threads takes a whole number of at least 1, not {threads}.")
-    with writing(path) as store, start_workers(threads, scheduler) as workers:
+    cores = threads or usable_cores()
+    with writing(path) as store, store.scanning(cores), start_workers(cores, scheduler) as workers:
         for cohort in cohorts:
             require_cohort(store, cohort)
-        # DuckDB only feeds the workers, and on one thread it does so with the least copying.
-        set_up_for_scans(store, max(1, workers.cores // 4))
         stored = store.column("SELECT DISTINCT stage FROM runs")
         # A stage on its own reads each value once, so keeping them would only cost time.
         cache = CuratedCache(store, _CACHE_BYTES, keeps_reads=len(names) != 1)
@@ -143,8 +144,8 @@ class Runner:
         """The fingerprint of the run that writes a unit's rows of a table."""
         return self._ensure(self._writer_of(table), unit)
 
-    def rows(self, table: str, unit: Unit) -> pl.DataFrame:
-        return self.ledger.rows(self._writer_of(table).name, table, unit)
+    def rows(self, table: str, unit: Unit, columns: Sequence[str] = ()) -> pl.DataFrame:
+        return self.ledger.rows(self._writer_of(table).name, table, unit, columns)
 
     @contextmanager
     def working_on(self, job: Job) -> Iterator[Job]:
@@ -167,9 +168,9 @@ class Runner:
 
     def _run(self, stage: Stage, unit: Unit) -> Finished:
         if not self._is_warm:
-            from markerhouse.stats.warm_up import warm_up
-
             with self._cache.filling(self._chosen or self.cohort_names, _spare_threads(self.workers)):
+                from markerhouse.stats.warm_up import warm_up
+
                 warm_up()
             self._is_warm = True
         started = time.perf_counter()
@@ -215,8 +216,8 @@ class Runner:
 
 
 def _spare_threads(workers: Workers) -> Executor | None:
-    """For use while the main thread is busy too, which takes a second core."""
-    return workers.threads if workers.cores > 1 else None
+    """For use while the main thread loads numba, which takes a second core and happens once."""
+    return workers.threads if workers.cores > 1 and "markerhouse.stats.warm_up" not in sys.modules else None
 
 
 def _describe(unit: Unit) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from markerhouse import __version__
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.lookahead import map_ahead, usable_cores
+from markerhouse.warehouse.lookahead import map_ahead
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Past this many blocks in flight, the one thread that reads them cannot keep up, and memory only grows.
+# Past this many items in flight, the one thread that reads them cannot keep up, and memory only grows.
 _MOST_AHEAD = 64
 _WAIT_SECONDS = 15
 
@@ -29,20 +29,28 @@ class Workers:
     threads: Executor
     cores: int
 
+    @property
+    def are_local(self) -> bool:
+        return self.executor is self.threads
+
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        return map_ahead(self.executor, function, items, min(2 * self.count, _MOST_AHEAD))
+        return map_ahead(
+            self.executor,
+            function,
+            items,
+            min(2 * self.count, _MOST_AHEAD),
+        )
 
 
 @contextmanager
-def start_workers(threads: int | None, scheduler: str | None) -> Iterator[Workers]:
-    cores = threads or usable_cores()
-    # Our matrices are small, and BLAS's own threads would spend longer waiting for one another than working.
-    with ThreadPoolExecutor(cores) as pool, threadpool_limits(1, "blas"):
-        if scheduler is None:
-            yield Workers(pool, cores, pool, cores)
-        else:
-            with _cluster(scheduler) as (executor, count):
-                yield Workers(executor, count, pool, cores)
+def start_workers(cores: int, scheduler: str | None) -> Iterator[Workers]:
+    with ExitStack() as stack:
+        # Our matrices are small, and BLAS's own threads would spend longer waiting than working.
+        stack.enter_context(threadpool_limits(1, "blas"))
+        pool = ThreadPoolExecutor(cores)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        executor, count = (pool, cores) if scheduler is None else stack.enter_context(_cluster(scheduler))
+        yield Workers(executor, count, pool, cores)
 
 
 @contextmanager

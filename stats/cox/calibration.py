@@ -19,7 +19,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Values
+from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Spread, Values
 from markerhouse.stats.cox.estimates import CoxModels, GeneEstimates, GroupEstimates
 from markerhouse.stats.cox.followup import Followup, Indices
 
@@ -33,6 +33,8 @@ USUAL_SHARES = {1: (0.5, 0.5), 2: (0.8, 0.1, 0.1)}
 
 _SEED = 1937
 _NOISE_TERMS, _FEWEST_NOISE_TERMS, _MOST_NOISE_VALUES = 2000, 300, 1_500_000
+# For threads to share.
+_PARTS = 4
 # Rows with missing values have fewer events. They share a simulation with those within this factor.
 _STEP = 2**0.25
 # Bartlett's series runs away where a few tumors carry a gene, while the truth peaks near this.
@@ -61,11 +63,18 @@ class CalibratedModels(CoxModels):
         inflation = self.group_inflation(found.events, shares or USUAL_SHARES[count])
         return replace(found, inflation=found.inflation * inflation)
 
-    def term_inflation(self, events: ArrayLike) -> Floats:
-        """For one continuous term, in models that have so many of these `events`."""
-        return self.inflation("term", _line, None, events, 1)
+    def calibrate(self, spread: Spread, groups: int = 0) -> None:
+        """Before a scan of terms, or of so many groups, in which every worker would do so for itself."""
+        if groups:
+            self.group_inflation(self.events, USUAL_SHARES[groups], spread)
+        else:
+            self.term_inflation(self.events, spread)
 
-    def group_inflation(self, events: ArrayLike, shares: Sequence[float]) -> Floats:
+    def term_inflation(self, events: ArrayLike, spread: Spread = map) -> Floats:
+        """For one continuous term, in models that have so many of these `events`."""
+        return self.inflation("term", _line, None, events, 1, spread)
+
+    def group_inflation(self, events: ArrayLike, shares: Sequence[float], spread: Spread = map) -> Floats:
         """For one group's indicator beside the others'. `shares` start with the reference's."""
         cuts = np.array([NormalDist().inv_cdf(share) for share in np.cumsum(shares)[:-1]], np.float32)
 
@@ -75,7 +84,7 @@ class CalibratedModels(CoxModels):
             return above
 
         others: Design | None = (lambda *noise: indicators(*noise)[:, 1:]) if len(cuts) > 1 else None
-        return self.inflation(tuple(shares), indicators, others, events, len(cuts))
+        return self.inflation(tuple(shares), indicators, others, events, len(cuts), spread)
 
     def interaction_inflation(self, events: ArrayLike, levels: Floats, values: ArrayLike = ()) -> Floats:
         """For a slope at each of the `levels` against one for all. The follow-up must be `within` them.
@@ -97,24 +106,31 @@ class CalibratedModels(CoxModels):
         return inflation
 
     def inflation(
-        self, name: object, full: Design, nested: Design | None, events: ArrayLike, terms: float
+        self,
+        name: object,
+        full: Design,
+        nested: Design | None,
+        events: ArrayLike,
+        terms: float,
+        spread: Spread = map,
     ) -> Floats:
         """For the test of `full` against `nested`, or against the covariates alone, kept by `name`."""
         counts = np.asarray(events)
         inflation = np.ones(counts.shape)
         is_few = self._is_few(counts, terms)
         steps: Integers = np.rint(np.log(self.events / counts[is_few]) / np.log(_STEP)).astype(np.int64)
-        for step in np.unique(steps).tolist():
+        distinct, places = np.unique(steps, return_inverse=True)
+        for step in distinct.tolist():
             if (name, step) not in self._measured:
-                self._measured[name, step] = self._measure(full, nested, _STEP**-step)
-        inflation[is_few] = [self._measured[name, step] for step in steps.tolist()]
+                self._measured[name, step] = self._measure(full, nested, _STEP**-step, spread)
+        inflation[is_few] = np.array([self._measured[name, step] for step in distinct.tolist()])[places]
         return inflation
 
     def _is_few(self, events: ArrayLike, terms: float) -> Flags:
         counts = np.asarray(events)
         return np.asarray((counts > 0) & (counts < ENOUGH_EVENTS * (self.columns + terms)))
 
-    def _measure(self, full: Design, nested: Design | None, share_measured: float) -> float:
+    def _measure(self, full: Design, nested: Design | None, share_measured: float, spread: Spread) -> float:
         followup, order = self.followup, self.followup.order
         # Only the model's own tumors, so that the noise does not depend on who else is in the cohort.
         own = Followup(followup.years[order], followup.events[order], followup.stratum)
@@ -126,11 +142,14 @@ class CalibratedModels(CoxModels):
         if share_measured < 1:
             gaps[random.random(gaps.shape, np.float32) > share_measured] = np.nan
 
-        larger = full(noise, order) + gaps
         # A column of zeros leaves the covariates alone, on the same tumors.
-        smaller = nested(noise, order) + gaps if nested else gaps
-        ratios = 2 * (models.logliks(larger) - models.logliks(smaller))
-        controls = _scores(larger, residuals) - _scores(smaller, residuals)
+        designs = list(spread(lambda design: design(noise, order) + gaps if design else gaps, (full, nested)))
+        scores = spread(lambda terms: _scores(terms, residuals), designs)
+        logliks = spread(
+            models.logliks, [part for terms in designs for part in np.array_split(terms, _PARTS)]
+        )
+        ratios = 2 * np.subtract(*np.concatenate(list(logliks)).reshape(2, -1))
+        controls = np.subtract(*scores)
         fitted = np.isfinite(ratios)
         expected = controls[fitted].sum()
         return max(float(ratios[fitted].sum() / expected), 1.0) if expected > 0 else 1.0
@@ -162,7 +181,7 @@ def _excess_for_skew(sides: Sequence[Floats], events: Floats) -> Floats:
 
 def _scores(designs: Values, residuals: Values) -> Floats:
     """u' V^-1 u for each row. Tumors are drawn independently, so V is the sum of their own variances."""
-    parts = np.nan_to_num(designs)
+    parts = np.where(np.isnan(designs), np.float32(0), designs)
     parts -= parts.mean(axis=0)
     parts *= residuals
     scores = parts.sum(axis=2, dtype=np.float64)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from markerhouse.stats.arrays import Flags, Floats, Integers
-from markerhouse.stats.cox.elastic_net import Fit, Problem, Spread, follow_path, penalty_path
+from markerhouse.stats.arrays import Flags, Floats, Integers, Spread
+from markerhouse.stats.cox.elastic_net import Fit, Problem, follow_path, penalty_path
 from markerhouse.stats.cox.followup import Followup
 
 FOLDS = 10

@@ -9,13 +9,12 @@ gradient for all the folds at once, which shows whether another must enter. So n
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from markerhouse.stats.arrays import Flags, Floats, Integers, Values
+from markerhouse.stats.arrays import Flags, Floats, Integers, Spread, Values
 from markerhouse.stats.compiled import vector_kernel
 from markerhouse.stats.cox.breslow import breslow
 from markerhouse.stats.cox.followup import Followup
@@ -28,8 +27,6 @@ _SLACK = 1 + 1e-5
 _TOLERANCE = 1e-12
 _STEPS_A_ROUND, _MOST_ROUNDS, _MOST_SWEEPS = 20, 10, 1000
 _GENES_AT_ONCE = 2048
-
-Spread = Callable[..., Iterable[Any]]
 
 
 @dataclass(frozen=True)
