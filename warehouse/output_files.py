@@ -10,6 +10,8 @@ from markerhouse.warehouse.connection import draft_of, reading
 from markerhouse.warehouse.errors import UsageError
 
 _LONGEST_PART = 40
+# A study is loaded from these, but its sources are the files that they name or hold.
+_NEVER_WRITTEN = re.compile(r"(?i)\.(toml|zip|tgz|tar(\.\w+)?)$")
 
 
 def safe_name(kind: str, *names: str) -> str:
@@ -24,7 +26,7 @@ def safe_name(kind: str, *names: str) -> str:
 def replacing(path: Path, warehouses: Iterable[Path] = ()) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` when the block succeeds.
 
-    Never over a warehouse, or over a file that one of `warehouses` has loaded.
+    Never over a warehouse, a study file, an archive, or a file that one of `warehouses` has loaded.
     """
     if path.exists() and not path.is_file():
         raise UsageError(f"Cannot write {path}: it is not an ordinary file. Give a file's name.")
@@ -32,6 +34,8 @@ def replacing(path: Path, warehouses: Iterable[Path] = ()) -> Iterator[Path]:
         target = path.resolve()
         if _is_database(target) or (target.suffix == ".wal" and _is_database(target.with_suffix(""))):
             raise UsageError(f"{path} is a warehouse, or its log. Give the output another name.")
+        if target.exists() and _NEVER_WRITTEN.search(target.name):
+            raise UsageError(f"{path} is a study file or an archive. Give the output another name.")
         for warehouse in warehouses:
             spare_sources(path, warehouse)
         with draft_of(path) as draft:

@@ -205,3 +205,11 @@ def test_a_terminated_export_leaves_no_draft(loaded, tmp_path, stop):
         export.send_signal(stop)
         assert "Traceback" not in export.communicate()[1]
     assert (export.returncode, [*tmp_path.iterdir()]) == (128 + stop, [])
+
+
+@pytest.mark.parametrize("name", ["study.toml", "brca.tar.gz", "COHORT.ZIP"])
+def test_an_output_never_replaces_a_study_file_or_an_archive(loaded, tmp_path, name):
+    (path := tmp_path / name).write_text("mine")
+    with pytest.raises(UsageError, match="is a study file or an archive"):
+        loaded.report(path)
+    assert path.read_text() == "mine"
