@@ -5,8 +5,9 @@ from functools import partial
 
 import polars as pl
 
+from markerhouse.models.batches import levelled, recorded_batches
 from markerhouse.models.open_cohorts import OpenCohorts
-from markerhouse.stats.arrays import read_only
+from markerhouse.stats.arrays import Flags, read_only
 from markerhouse.stats.mixture.cuts import cut_at_shares
 from markerhouse.stats.mixture.fit import FEWEST_NORMALS, fit_modes
 from markerhouse.warehouse.cohort import Blocks, Cohort
@@ -64,15 +65,22 @@ def _fit(cohort: Cohort, genes: pl.Series, scan: Scan) -> pl.DataFrame:
             "Load more, or set modes.method to tails or transfer."
         )
     published = cohort.setting("modes.protocol") == "published"
-    return scan(partial(_fit_block, published=published), cohort.blocks(genes, normals=True)).with_columns(
+    return scan(
+        partial(_fit_block, published, recorded_batches(cohort)), cohort.blocks(genes, normals=True)
+    ).with_columns(
         pl.col("trimodal", "supported", "low_is_fallback", "high_is_fallback").cast(pl.Boolean),
         pl.col("peaks").cast(pl.Int8),
     )
 
 
-def _fit_block(block: pl.DataFrame, published: bool) -> pl.DataFrame:
+def _fit_block(published: bool, batches: list[Flags], block: pl.DataFrame) -> pl.DataFrame:
     tumors, normals = (read_only(block[column].to_numpy()) for column in ("values", "normals"))
-    return pl.DataFrame({"gene": block["gene"], **fit_modes(tumors, normals, published=published)})
+    fits = fit_modes(tumors, normals, published=published)
+    if batches and (supported := fits["supported"] == 1).any():
+        # Three batches at three levels make three peaks by themselves.
+        again = fit_modes(levelled(tumors[supported], batches), normals[supported], published=published)
+        fits["supported"][supported] = again["supported"] == 1
+    return pl.DataFrame({"gene": block["gene"], **fits})
 
 
 def _tails(cohort: Cohort, genes: pl.Series) -> pl.DataFrame:

@@ -1,9 +1,12 @@
 """Whether a gene's expression follows its copy number, and whether its modes ride on a neighbour."""
 
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import polars as pl
 
+from markerhouse.models.batches import recorded_batches
 from markerhouse.models.q_values import q_value
 from markerhouse.stages.engine.job import Job
 from markerhouse.stages.engine.stage import Results, Skip, Stage, each_cohort
@@ -14,6 +17,7 @@ from markerhouse.stages.parts.paired_measurements import (
     summarize_correlations,
 )
 from markerhouse.stages.parts.passengers import find_passengers
+from markerhouse.stats.arrays import Integers
 from markerhouse.stats.cox.gene_terms import split_modes
 from markerhouse.stats.row_correlation import group_means
 
@@ -26,7 +30,9 @@ def run(job: Job) -> Results:
     with_cutoffs = [
         genes.join(cutoffs, on="gene", how="left", maintain_order="left") for genes in blocks.genes
     ]
-    rows = job.scan(_correlate, replace(blocks, genes=with_cutoffs)).with_columns(q_value())
+    batches = recorded_batches(job.cohort)
+    groups = np.select(batches, range(len(batches)), -1) if batches else None
+    rows = job.scan(partial(_correlate, groups), replace(blocks, genes=with_cutoffs)).with_columns(q_value())
     summarize_correlations(job, rows, "copy number", "tumor")
     try:
         return {"cnv_association": rows, "passengers": find_passengers(job, rows["gene"], cutoffs)}
@@ -35,11 +41,11 @@ def run(job: Job) -> Results:
         return {"cnv_association": rows}
 
 
-def _correlate(block: pl.DataFrame) -> pl.DataFrame:
+def _correlate(groups: Integers | None, block: pl.DataFrame) -> pl.DataFrame:
     expression, copies = values_of(block), values_of(block, "cnv")
     modes = split_modes(expression, block["cutoff_low"].to_numpy(), block["cutoff_high"].to_numpy())
     middle, low, high = group_means(copies, modes, 3).T
-    rows = correlation_rows(block["gene"], expression, copies)
+    rows = correlation_rows(block["gene"], expression, copies, groups)
     return rows.with_columns(mean_low=low, mean_middle=middle, mean_high=high)
 
 

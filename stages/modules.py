@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
+from markerhouse.models.batches import levelled_values
 from markerhouse.stages.engine.job import Job
 from markerhouse.stages.engine.stage import Results, Stage, each_cohort, stacked
 from markerhouse.stages.parts.block_rows import endpoints
@@ -73,7 +74,7 @@ def _cliques(job: Job, direction: str, genes: pl.Series) -> tuple[list[_Clique],
     cohort = job.cohort
     if len(genes) < (min_genes := cohort.setting("modules.min_genes")):
         return [], 0
-    graph = coexpression_graph(cohort.values(genes), cohort.setting("modules.min_r"))
+    graph = coexpression_graph(levelled_values(cohort, genes), cohort.setting("modules.min_r"))
     cliques = []
     for number, found in enumerate(largest_cliques(graph, min_genes, cohort.setting("modules.cliques")), 1):
         if not found.proven:
@@ -85,7 +86,7 @@ def _cliques(job: Job, direction: str, genes: pl.Series) -> tuple[list[_Clique],
 
 def _module(job: Job, high: _Clique, low: _Clique) -> _Module:
     cohort = job.cohort
-    r = gene_correlations(cohort.values(high.genes), cohort.values(low.genes))
+    r = gene_correlations(levelled_values(cohort, high.genes), levelled_values(cohort, low.genes))
     found = maximum_biclique(r < -cohort.setting("modules.min_r"))
     if not found.proven:
         job.note(_UNPROVEN.format(f"The module of high clique {high.number} and low clique {low.number}"))
@@ -141,7 +142,7 @@ def _module_rows(job: Job, name: str, module: _Module) -> Results:
     tables = {"modules": pl.DataFrame(summary), "module_genes": members.sort("direction", "gene")}
     if members.height <= MAX_GENES_WITH_EDGES:
         genes = members["gene"].sort()
-        values = job.cohort.values(genes)
+        values = levelled_values(job.cohort, genes)
         first, second = np.triu_indices(len(genes), 1)
         r = gene_correlations(values, values)[first, second]
         tables["module_edges"] = pl.DataFrame({"gene": genes[first], "other_gene": genes[second], "r": r})

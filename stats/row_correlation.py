@@ -67,11 +67,14 @@ def _correlate(first: Values, second: Values, groups: Integers, means: Floats, f
     """Fill in each gene's number of samples, number of groups, r and robust t. `means` is scratch."""
     for gene in range(first.shape[0]):
         x, y = first[gene], second[gene]
+        means[:] = 0.0
+        for i in range(x.size):
+            if groups[i] >= 0 and not math.isnan(x[i] + y[i]):
+                own = np.uint32(groups[i])
+                means[own, 0], means[own, 1] = means[own, 0] + x[i], means[own, 1] + y[i]
+                means[own, 2] += 1
         for group in range(means.shape[0]):
-            count = x_sum = y_sum = 0.0
-            for i in range(x.size):
-                if groups[i] == group and not math.isnan(x[i] + y[i]):
-                    count, x_sum, y_sum = count + 1, x_sum + x[i], y_sum + y[i]
+            x_sum, y_sum, count = means[group, 0], means[group, 1], means[group, 2]
             means[group, 0], means[group, 1], means[group, 2] = x_sum / count, y_sum / count, 1 / count
             found[0, gene] += count
             found[1, gene] += count > 0

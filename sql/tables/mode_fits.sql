@@ -6,7 +6,7 @@ CREATE TABLE mode_fits (
     method VARCHAR NOT NULL, -- fit, transfer or tails. The mixture's columns are NULL except under fit.
     status VARCHAR NOT NULL, -- ok, tied_at_cutoff (ties left an outer mode empty), or why there is no result: all_missing, too_few_tumors, constant, too_few_normals, mostly_one_value, collapsed_variance, not_in_reference, not_trimodal_in_reference.
     trimodal BOOLEAN, -- The paper's rule: three distinct means, with every weight and share above 0.01. Noise often passes it.
-    supported BOOLEAN, -- The tumors have three modes: the gene is trimodal, with three peaks, and delta_bic and lead_over_rivals are above 0.
+    supported BOOLEAN, -- The tumors have three modes: the gene is trimodal, with three peaks, and delta_bic and lead_over_rivals are above 0, also once any batches are levelled.
     peaks TINYINT, -- The peaks of the tumors' fitted density, 1 to 3.
     mu_low DOUBLE, -- The low mode's mean; mu_middle where the fit has no low mode.
     mu_middle DOUBLE, -- The mean of the middle mode and of the normals.

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from markerhouse.models.batches import levelled_values
 from markerhouse.stats.graphs.bicliques import maximum_biclique
 from markerhouse.stats.graphs.cliques import largest_cliques
 from markerhouse.stats.graphs.correlations import coexpression_graph, gene_correlations
@@ -45,7 +46,7 @@ def looser_thresholds(cohort: Cohort, screened: pl.DataFrame) -> dict[str, float
 
     @cache
     def cliques(genes: tuple[str, ...], min_genes: int, min_r: float) -> list[list[str]]:
-        graph = coexpression_graph(cohort.values(genes), min_r)
+        graph = coexpression_graph(levelled_values(cohort, genes), min_r)
         found = largest_cliques(graph, min_genes, cohort.setting("modules.cliques"))
         return [[genes[vertex] for vertex in clique.vertices] for clique in found if len(clique.vertices)]
 
@@ -56,7 +57,9 @@ def looser_thresholds(cohort: Cohort, screened: pl.DataFrame) -> dict[str, float
         if not all(cliques(side, min_genes, min_r) for side in sorted(sides, key=len)):
             return False
         pairs = product(cliques(high, min_genes, min_r), cliques(low, min_genes, min_r))
-        links = (gene_correlations(*map(cohort.values, pair)) < -min_r for pair in pairs)
+        links = (
+            gene_correlations(*(levelled_values(cohort, side) for side in pair)) < -min_r for pair in pairs
+        )
         return any(len(maximum_biclique(each).vertices) for each in links)
 
     if screened.is_empty():

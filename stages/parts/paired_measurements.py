@@ -4,7 +4,7 @@ import polars as pl
 
 from markerhouse.stages.engine.job import Job
 from markerhouse.stages.engine.stage import Skip
-from markerhouse.stats.arrays import Values
+from markerhouse.stats.arrays import Integers, Values
 from markerhouse.stats.row_correlation import row_correlations
 from markerhouse.warehouse.cohort import Blocks
 from markerhouse.warehouse.thresholds import DISCOVERY_Q
@@ -25,8 +25,10 @@ def paired_blocks(job: Job, kind: str, noun: str) -> Blocks:
     return blocks
 
 
-def correlation_rows(genes: pl.Series, expression: Values, other: Values) -> pl.DataFrame:
-    found = row_correlations(expression, other)
+def correlation_rows(
+    genes: pl.Series, expression: Values, other: Values, groups: Integers | None = None
+) -> pl.DataFrame:
+    found = row_correlations(expression, other, groups)
     columns = {"gene": genes, "status": found.status, "n": found.n, "r": found.r}
     return pl.DataFrame(columns | {"p_value": found.p_value, "p_pearson": found.p_pearson})
 
