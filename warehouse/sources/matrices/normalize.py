@@ -65,11 +65,15 @@ def normalize_quantiles(values: Values) -> None:
         steps = np.append(np.diff(reference), 0)
 
         def look_up(span: slice) -> None:
-            position = values[span] * stretch + shift
-            below = np.fmax(position, 0).astype(np.int64)
-            values[span] = reference.take(below) + (position - below) * steps.take(below)
+            position = values[span] * stretch
+            position += shift
+            below = np.fmax(position, 0).astype(np.intp)
+            position -= below
+            position *= steps.take(below, mode="clip")
+            values[span] = position + reference.take(below, mode="clip")
 
-    for_each(look_up, spans(genes, samples))
+    # Small enough for its doubles to stay in the processor's cache.
+    for_each(look_up, spans(genes, 6 * samples))
 
 
 def _on_grid(values: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -50,7 +50,7 @@ def split_numbers(
         names.append(cells)
         parts += [rest[:-1], b"inf"]
     column = separator.join(parts)
-    missing = ["NA", "null"] if b"N" in column or b"u" in column else None
+    missing = [word for word in ("NA", "null") if word[1].encode() in column] or None
     try:
         values = _read_column(
             column, separator, pl.Float32(), quote_char=None, null_values=missing
