@@ -86,7 +86,7 @@ def damped(scores: Values) -> tuple[Values, Values]:
     """
     genes, arrays = scores.shape
     covariance = scores @ scores.T / arrays + (0.5 + 2 * genes / arrays) * np.eye(genes)
-    points = scores.T @ np.linalg.cholesky(np.linalg.inv(covariance)).astype(np.float32)
+    points = scores.T @ _inverse(np.linalg.cholesky(covariance).astype(np.float32)).T
     length = np.maximum(np.linalg.norm(points, axis=1), np.float32(1e-12))
     return points / length[:, None], length / np.median(length)
 
@@ -101,6 +101,16 @@ def stretched(distance: Values, length: Values, other_length: Values) -> Values:
     """1 - r, made larger for outliers: two in one direction correlate well without being close."""
     apart: Values = np.maximum(distance, 0) * np.maximum(length * other_length, 1)
     return apart
+
+
+def _inverse(lower: Values) -> Values:
+    """Of a triangular matrix, by halves: several times faster than NumPy, and SciPy is slow to import."""
+    if (half := len(lower) // 2) < 32:
+        return np.linalg.inv(lower).astype(np.float32)
+    first, last = _inverse(lower[:half, :half]), _inverse(lower[half:, half:])
+    return np.block(
+        [[first, np.zeros_like(lower[:half, half:])], [-last @ lower[half:, :half] @ first, last]]
+    )
 
 
 def _mostly_present(values: Values, axis: int) -> NDArray[np.bool_]:
