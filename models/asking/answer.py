@@ -1,8 +1,10 @@
 """What a question gets back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,7 +16,10 @@ from markerhouse.models.asking.pools import MODEL, Pools
 from markerhouse.models.asking.question import Question
 from markerhouse.models.asking.spline import SplineFit
 from markerhouse.models.asking.variables import Name
+from markerhouse.warehouse.lookahead import usable_cores
 from markerhouse.warehouse.wording import examples
+
+Model = TypeVar("Model")
 
 
 def _typed(kind: type[pl.DataType], names: str) -> dict[str, type[pl.DataType]]:
@@ -100,7 +105,7 @@ class Answer:
     @cached_property
     def terms(self) -> pl.DataFrame:
         """A row for each coefficient: the term's, then the covariates'. A pool's has no cohort."""
-        rows = _frame([row for fit in self.fits for row in fit.term_rows()], _TERMS | {"is_term": pl.Boolean})
+        rows = _frame(_rows_of_each(CohortFit.term_rows, self.fits), _TERMS | {"is_term": pl.Boolean})
         return self._in_order(self.pools.terms(rows), _TERMS | _OF_POOLS)
 
     @property
@@ -117,7 +122,7 @@ class Answer:
     @cached_property
     def tests(self) -> pl.DataFrame:
         """Tests of the whole term. `statistic` is as in R, and `p_value` is from it over `inflation`."""
-        rows = [row for fit, spline in self._models for row in whole_term_tests(fit, spline)]
+        rows = _rows_of_each(lambda model: list(whole_term_tests(*model)), self._models)
         return self._in_order(self.pools.tests(_frame(rows, _TESTS | _FOR_POOLING)), _TESTS)
 
     @cached_property
@@ -161,6 +166,12 @@ class Answer:
             (pl.col(name) if name in rows else pl.lit(None)).cast(kind).alias(name)
             for name, kind in columns.items()
         )
+
+
+def _rows_of_each(rows_of: Callable[[Model], list[Row]], models: Sequence[Model]) -> list[Row]:
+    """On all cores, since with few events each model is also fitted to thousands of noise terms."""
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        return [row for rows in threads.map(rows_of, models) for row in rows]
 
 
 def _frame(rows: list[Row], columns: dict[str, type[pl.DataType]]) -> pl.DataFrame:

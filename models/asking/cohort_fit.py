@@ -1,6 +1,6 @@
 """One Cox model of a term, in one cohort and endpoint."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,7 @@ class CohortFit:
     split: Split | None
     by: Variable | None = None
     is_modes: bool = False
+    _fitted: list[Fit] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @property
     def keys(self) -> Row:
@@ -100,9 +101,15 @@ class CohortFit:
     def columns(self) -> Floats:
         return np.vstack([self.common_columns * members for members in self.parts.values()])
 
-    @cached_property
+    @property
     def fit(self) -> Fit:
         """Of `columns`, and then the covariates'."""
+        # Python 3.11's `cached_property` would make the threads of all cohorts take turns.
+        if not self._fitted:
+            self._fitted.append(self._fit())
+        return self._fitted[0]
+
+    def _fit(self) -> Fit:
         found = fit_terms(self.followup, np.vstack([self.columns, self.model.covariates.matrix]))
         own = np.repeat([self._inflation(level) for level in self.parts], len(self.groups))
         shared = float(self.cox.term_inflation(self.events)) if self.model.adjusted else 1.0

@@ -1,5 +1,6 @@
 """The cohorts and tumors that a question is about, with their follow-up and covariates."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -70,8 +71,9 @@ def from_each(
                 raise NoAnswerError("no tumor has expression.", "Load it with `markerhouse load expression`.")
             found += answer(cohort)
         except (UsageError, QueryError) as error:
-            reason = error.reason if isinstance(error, NoAnswerError) else str(error)
-            silent.setdefault(reason, ([], str(error)))[0].append(cohort.name)
+            text = re.sub(f"^{re.escape(cohort.name)}(?= has )", "it", str(error))
+            reason = error.reason if isinstance(error, NoAnswerError) else text
+            silent.setdefault(reason, ([], text))[0].append(cohort.name)
     if silent and (each_must or not found):
         raise UsageError("\n".join(f"In {examples(names)}, {text}" for names, text in silent.values()))
     return found, [f"Left out {examples(names, 20)}: {reason}" for reason, (names, _) in silent.items()]

@@ -1,7 +1,5 @@
 """A term's effect as a smooth curve."""
 
-from functools import cached_property
-
 import numpy as np
 import polars as pl
 
@@ -26,7 +24,7 @@ class SplineFit:
         self._spline = NaturalSpline(self._values)
         self.columns = self._spline.columns(line.term.values)
 
-    @cached_property
+    @property
     def nonlinearity(self) -> ChiSquare:
         return self.test("bends", self.columns[:1])
 

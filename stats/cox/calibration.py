@@ -13,13 +13,13 @@ it removes most of the sampling error.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Spread, Values
+from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Spread, Values, read_only
 from markerhouse.stats.cox.estimates import CoxModels, GeneEstimates, GroupEstimates
 from markerhouse.stats.cox.followup import Followup, Indices
 
@@ -33,8 +33,8 @@ USUAL_SHARES = {1: (0.5, 0.5), 2: (0.8, 0.1, 0.1)}
 
 _SEED = 1937
 _NOISE_TERMS, _FEWEST_NOISE_TERMS, _MOST_NOISE_VALUES = 2000, 300, 1_500_000
-# For threads to share.
-_PARTS = 4
+# So many terms are a thread's task.
+_PART = 512
 # Rows with missing values have fewer events. They share a simulation with those within this factor.
 _STEP = 2**0.25
 # Bartlett's series runs away where a few tumors carry a gene, while the truth peaks near this.
@@ -135,24 +135,31 @@ class CalibratedModels(CoxModels):
         # Only the model's own tumors, so that the noise does not depend on who else is in the cohort.
         own = Followup(followup.years[order], followup.events[order], followup.stratum)
         models, residuals = CoxModels(own, self.shared), self.residuals().astype(np.float32)
-        random = np.random.default_rng(_SEED)
-        shape = min(_NOISE_TERMS, max(_MOST_NOISE_VALUES // len(order), _FEWEST_NOISE_TERMS)), len(order)
-        noise = random.standard_normal(shape, np.float32)
-        gaps = np.zeros((shape[0], 1, shape[1]), np.float32)
+        rows = min(_NOISE_TERMS, max(_MOST_NOISE_VALUES // len(order), _FEWEST_NOISE_TERMS))
+        size = rows * len(order)
+        noise = _noise(size.bit_length())[:size].reshape(rows, -1)
+        gaps = np.zeros((1, 1, len(order)), np.float32)
         if share_measured < 1:
-            gaps[random.random(gaps.shape, np.float32) > share_measured] = np.nan
+            chances = np.random.default_rng(_SEED + 1).random((rows, 1, len(order)), np.float32)
+            gaps = np.where(chances > share_measured, np.float32(np.nan), gaps)
 
         # A column of zeros leaves the covariates alone, on the same tumors.
         designs = list(spread(lambda design: design(noise, order) + gaps if design else gaps, (full, nested)))
         scores = spread(lambda terms: _scores(terms, residuals), designs)
-        logliks = spread(
-            models.logliks, [part for terms in designs for part in np.array_split(terms, _PARTS)]
-        )
-        ratios = 2 * np.subtract(*np.concatenate(list(logliks)).reshape(2, -1))
-        controls = np.subtract(*scores)
+        logliks = [
+            spread(models.logliks, np.array_split(terms, 1 + len(terms) // _PART)) for terms in designs
+        ]
+        larger, smaller = (np.concatenate(list(parts)) for parts in logliks)
+        ratios, controls = 2 * (larger - smaller), np.subtract(*scores)
         fitted = np.isfinite(ratios)
         expected = controls[fitted].sum()
         return max(float(ratios[fitted].sum() / expected), 1.0) if expected > 0 else 1.0
+
+
+@lru_cache(4)
+def _noise(bits: int) -> Values:
+    """2^bits numbers. The first are the same however many there are, so all models can share them."""
+    return read_only(np.random.default_rng(_SEED).standard_normal(1 << bits, np.float32))
 
 
 def _line(noise: Values, _: Indices) -> Values:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -64,5 +63,5 @@ def _free_columns(followup: Followup, columns: Floats) -> int:
 def resampled(columns: Floats, followup: Followup) -> Design:
     """Noise for `CalibratedModels.inflation`: each tumor takes the `columns` of one drawn at random."""
     drawn = columns[:, followup.order].astype(np.float32)
-    cuts = np.array([NormalDist().inv_cdf(place / drawn.shape[1]) for place in range(1, drawn.shape[1])])
-    return lambda noise, _: np.moveaxis(drawn[:, np.searchsorted(cuts, noise)], 0, 1)
+    # The noise's bits serve as a random whole number.
+    return lambda noise, _: np.moveaxis(drawn.take(noise.view(np.uint32) % drawn.shape[1], axis=1), 0, 1)
