@@ -9,9 +9,6 @@ import duckdb
 
 Connection = duckdb.DuckDBPyConnection
 
-# The readers are threads enough, and DuckDB's own would only add copying and waiting.
-_SETTINGS = {"threads": "1", "read_ahead_depth": "0"}
-
 
 class Readers:
     """With little memory, DuckDB reads into the same buffers again, which is much faster than into new ones.
@@ -21,16 +18,18 @@ class Readers:
 
     def __init__(self, connection: Connection, count: int) -> None:
         self._connection, self._lock, self._statements = connection, Lock(), 0
+        # DuckDB's own threads would only add copying and waiting, but on many cores commits need some.
+        settings = {"threads": str(max(1, count // 4)), "read_ahead_depth": "0"}
         self._usual = {
             name: connection.sql(f"SELECT current_setting('{name}')::VARCHAR").fetchall()[0][0]
-            for name in (*_SETTINGS, "memory_limit")
+            for name in (*settings, "memory_limit")
         }
         self._little, self._memory = f"{24 + 4 * count}MB", self._usual["memory_limit"]
         self._all = [connection.cursor() for _ in range(count)]
         self._idle: SimpleQueue[Connection] = SimpleQueue()
         for reader in self._all:
             self._idle.put(reader)
-        self._set(_SETTINGS)
+        self._set(settings)
 
     @contextmanager
     def one(self) -> Iterator[Connection]:
