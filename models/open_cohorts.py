@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast
 
+from markerhouse.warehouse.caching.curated_cache import CuratedCache
 from markerhouse.warehouse.cohort import Cohort
-from markerhouse.warehouse.curated_cache import CuratedCache
 from markerhouse.warehouse.store import Store
 
 Result = TypeVar("Result")

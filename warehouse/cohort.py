@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from markerhouse import sql
+from markerhouse.warehouse.caching.curated_cache import CuratedCache
 from markerhouse.warehouse.conditions import (
     CALLS,
     is_pam50,
@@ -18,7 +19,6 @@ from markerhouse.warehouse.conditions import (
     samples_meeting,
     subgroup_condition,
 )
-from markerhouse.warehouse.curated_cache import CuratedCache
 from markerhouse.warehouse.errors import UsageError
 from markerhouse.warehouse.matrices import StoredMatrix, as_slice
 from markerhouse.warehouse.sandbox import evaluate, names_in

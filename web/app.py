@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as BaseResponse
 
 from markerhouse.report.html.rendering import environment
-from markerhouse.warehouse.brief_reader import ChangedError
+from markerhouse.warehouse.caching.brief_reader import ChangedError
 from markerhouse.warehouse.errors import LockedError, MarkerhouseError, QueryError, UsageError
 from markerhouse.warehouse.output_files import safe_name
 from markerhouse.web import downloads

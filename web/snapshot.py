@@ -14,9 +14,9 @@ from markerhouse.models.asking.answer import Answer, Table
 from markerhouse.models.open_cohorts import OpenCohorts
 from markerhouse.report.figures.plots import Plot
 from markerhouse.report.html.results import Results
-from markerhouse.warehouse.bounded_memory import BoundedMemory, frame_bytes
-from markerhouse.warehouse.brief_reader import BriefReader, FileState, file_state
-from markerhouse.warehouse.remembering import RecentMatrices, RememberingStore
+from markerhouse.warehouse.caching.bounded_memory import BoundedMemory, frame_bytes
+from markerhouse.warehouse.caching.brief_reader import BriefReader, FileState, file_state
+from markerhouse.warehouse.caching.remembering import RecentMatrices, RememberingStore
 from markerhouse.web.choices import Choices
 from markerhouse.web.search import GeneIndex
 

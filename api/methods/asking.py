@@ -116,8 +116,8 @@ class Asking(Handle):
     def _cohorts(self, *, reads_once: bool = False) -> Iterator[OpenCohorts]:
         """A scan reads each value once, so keeping them would only cost time."""
         from markerhouse.models.open_cohorts import OpenCohorts
+        from markerhouse.warehouse.caching.curated_cache import CuratedCache
         from markerhouse.warehouse.connection import reading
-        from markerhouse.warehouse.curated_cache import CuratedCache
 
         with reading(self.path) as store:
             yield OpenCohorts(store, CuratedCache(store) if reads_once else None)

@@ -16,9 +16,9 @@ from markerhouse.stages.engine.ledger import Ledger, RunName, run_name
 from markerhouse.stages.engine.stage import Registry, Results, Skip, Stage
 from markerhouse.stages.engine.summary import Finished, summary
 from markerhouse.stages.engine.workers import Workers, start_workers
+from markerhouse.warehouse.caching.curated_cache import CuratedCache
 from markerhouse.warehouse.cohort import Cohort, require_cohort
 from markerhouse.warehouse.connection import writing
-from markerhouse.warehouse.curated_cache import CuratedCache
 from markerhouse.warehouse.errors import UsageError
 from markerhouse.warehouse.listener import Listener
 from markerhouse.warehouse.lookahead import usable_cores

@@ -13,13 +13,11 @@ _FOLDS, _SEED = 5, 1982
 
 
 def concordance_gain(followup: Followup, terms: Floats, covariates: Floats) -> float:
-    """The mean over seeded folds, each with a like share of the events. NaN if no pair can be ordered."""
-    shuffled = np.random.default_rng(_SEED).permutation(len(followup.order))
-    dealt = followup.order[shuffled[np.argsort(followup.event[shuffled], kind="stable")]]
-    gains = []
+    """The mean over seeded folds. NaN if no pair can be ordered."""
+    folds, gains = followup.folds(_FOLDS, _SEED), []
     for fold in range(_FOLDS):
         is_held_out = np.zeros(followup.tumors, bool)
-        is_held_out[dealt[fold::_FOLDS]] = True
+        is_held_out[followup.order[folds == fold]] = True
         fitted, scored = followup.among(~is_held_out), followup.among(is_held_out)
         larger, smaller = (
             harrell_c(scored, CoxModels(fitted, columns).risks())

@@ -54,10 +54,7 @@ class Tuning:
 
 
 def seeded_folds(followup: Followup) -> Integers:
-    """Each sample's fold, in the follow-up's order. Each fold has its share of each stratum's events."""
-    shuffled = np.random.default_rng(_SEED).permutation(len(followup.order))
-    dealt = np.lexsort((shuffled, followup.stratum, followup.event))
-    return np.asarray(dealt.argsort() % FOLDS)
+    return followup.folds(FOLDS, _SEED)
 
 
 def tune(

@@ -70,6 +70,11 @@ class Followup:
         codes = np.asarray(levels, dtype=np.float64)
         return Followup(self.years, self.events, self.strata * (np.nanmax(codes, initial=0) + 1) + codes)
 
+    def folds(self, count: int, seed: int) -> Integers:
+        """Each sample's fold, in this order. Each fold has its share of each stratum's events."""
+        shuffled = np.random.default_rng(seed).permutation(len(self.order))
+        return np.asarray(np.lexsort((shuffled, self.stratum, self.event)).argsort() % count)
+
 
 def _time_ranks(years: Floats) -> Integers:
     """Dense ranks, in which times that differ only by rounding are one time."""

@@ -101,9 +101,9 @@ def test_the_best_split_within_strata_equals_a_slow_search(seed, offset):
     strata = np.arange(70) % 3
     years, events = np.ceil(random.exponential(1 + 3 * strata)), random.random(70) < 0.6
     values = (np.round(random.normal(size=(2, 70)), 1) + offset * (strata - 1)).astype(np.float32)
-    values[1, :8] = np.nan
+    values[1, :8], years[random.random(70) < 0.1] = np.nan, np.nan
     found = best_splits(Followup(years, events, strata), values)
-    for row, kept in enumerate(~np.isnan(values)):
+    for row, kept in enumerate(~np.isnan(values + years)):
         expected = slow_best_split(years[kept], events[kept], strata[kept], values[row, kept])
         assert_close([found.cutoff[row], found.statistic[row]], expected)
 

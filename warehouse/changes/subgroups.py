@@ -1,9 +1,9 @@
 """Adds and drops subgroups. Each function returns what to tell the user."""
 
+from markerhouse.warehouse.caching.curated_cache import CuratedCache
 from markerhouse.warehouse.changes.names import require_name
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.conditions import subgroup_condition
-from markerhouse.warehouse.curated_cache import CuratedCache
 from markerhouse.warehouse.errors import QueryError, UsageError
 from markerhouse.warehouse.runs import discard_stale
 from markerhouse.warehouse.sandbox import names_in

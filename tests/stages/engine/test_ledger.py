@@ -5,6 +5,7 @@ import signal
 import threading
 
 import pytest
+from polars.testing import assert_frame_equal
 
 from markerhouse.stages import grade
 from markerhouse.stages.engine import ledger
@@ -39,3 +40,18 @@ def test_ctrl_c_during_a_statement_stays_a_keyboard_interrupt():
     with in_memory() as store, pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
         store.execute("SELECT sum(hash(range)) FROM range(2_000_000_000)")
+
+
+def test_rows_that_wait_for_their_commit_read_as_they_will_be_stored(loaded, monkeypatch):
+    seen = []
+
+    def look(job):
+        seen.append(job.result("mode_fits", cohort="a").sort("gene"))
+        return {}
+
+    monkeypatch.setattr(grade, "STAGE", dataclasses.replace(grade.STAGE, run=look))
+    monkeypatch.setattr(ledger, "_WAIT_SECONDS", 3600)
+    for method in ("fit", "tails"):
+        loaded.set("a", {"modes.method": method})
+        loaded.build("grade")
+        assert_frame_equal(seen.pop(), loaded.query("FROM mode_fits ORDER BY gene"), check_exact=True)

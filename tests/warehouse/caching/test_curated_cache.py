@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from markerhouse.warehouse import matrices
+from markerhouse.warehouse.caching.curated_cache import CuratedCache
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.connection import reading
-from markerhouse.warehouse.curated_cache import CuratedCache
 
 
 @pytest.mark.parametrize("keeps_reads", [False, True])

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from markerhouse.warehouse.bounded_memory import BoundedMemory
-from markerhouse.warehouse.brief_reader import BriefReader, ChangedError, file_state
+from markerhouse.warehouse.caching.bounded_memory import BoundedMemory
+from markerhouse.warehouse.caching.brief_reader import BriefReader, ChangedError, file_state
+from markerhouse.warehouse.caching.remembering import RecentMatrices, RememberingStore
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.connection import reading
-from markerhouse.warehouse.remembering import RecentMatrices, RememberingStore
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 60_000))))

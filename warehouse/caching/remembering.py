@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from markerhouse.warehouse.bounded_memory import BoundedMemory, frame_bytes
-from markerhouse.warehouse.brief_reader import BriefReader, FileState
-from markerhouse.warehouse.curated_cache import CuratedCache
+from markerhouse.warehouse.caching.bounded_memory import BoundedMemory, frame_bytes
+from markerhouse.warehouse.caching.brief_reader import BriefReader, FileState
+from markerhouse.warehouse.caching.curated_cache import CuratedCache
 from markerhouse.warehouse.matrices import StoredMatrix
 from markerhouse.warehouse.store import Store
 
