@@ -64,8 +64,7 @@ def test_the_python_examples_run(tmp_path, demo_folder):
 @pytest.mark.slow
 @pytest.mark.parametrize(("page", "shown"), [("warehouse", "values_in_order"), ("queries", "compound A")])
 def test_the_pages_that_use_the_demos_warehouse_run(tmp_path, demo_folder, page, shown):
-    for name in ("markerhouse.duckdb", "colleague.duckdb"):
-        shutil.copy(demo_folder / "markerhouse.duckdb", tmp_path / name)
+    shutil.copy(demo_folder / "markerhouse.duckdb", tmp_path)
     assert shown in run_page(f"docs/{page}.md", "sh", tmp_path, demo_folder)
 
 
