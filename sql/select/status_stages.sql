@@ -1,6 +1,9 @@
 -- Each stage, and the cohorts whose results are current, skipped, absent or of an older method.
 WITH marked AS (
-    SELECT * REPLACE (if(fingerprint IN (SELECT fingerprint FROM older), 'older', status) AS status) FROM runs
+    SELECT
+        * REPLACE (if(fingerprint IN (SELECT fingerprint FROM older), 'older', status) AS status),
+        count(coalesce(cohort, other_cohort)) OVER (PARTITION BY stage) > 0 AS runs_by_cohort
+    FROM runs
 ),
 states AS (
     SELECT
@@ -10,9 +13,9 @@ states AS (
         coalesce(
             min('skipped') FILTER (cohorts.n_tumor = 0),
             min('older') FILTER (runs.status = 'older'),
-            /* A cohort's own runs say more than the one for the whole warehouse. */
+            /* The run for the whole warehouse speaks for a cohort only in a stage that has no other. */
             min(runs.status) FILTER (coalesce(runs.cohort, runs.other_cohort) IS NOT NULL),
-            min(runs.status)
+            min(runs.status) FILTER (NOT runs.runs_by_cohort)
         ) AS state
     FROM stages
     CROSS JOIN cohorts

@@ -70,3 +70,5 @@ def test_status_keeps_a_cohorts_state_apart_from_the_consensus(house):
         "plain",
         "",
     )
+    house.subset("later", "a")
+    assert house.status().stages.filter(stage="tnbc")["not_run"].item() == "later"

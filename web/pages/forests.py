@@ -47,7 +47,7 @@ def _forest(asked: Asked, answer: Answer, endpoint: str, is_folded: bool) -> Sho
         marked=lambda row: row["cohort"] is None,
         forest=True,
     )
-    figure = asked.figure("forest", replace(question, endpoint=asking))
+    figure = asked.figure("forest", replace(question, endpoint=asking, spline=False))
     return ShownTable(shown, answer.terms.clone, question.command("fit"), is_folded=is_folded, figure=figure)
 
 

@@ -99,7 +99,7 @@ def ratio_ticks(ratios: ArrayLike) -> tuple[float, float, list[float]]:
     least, most = max(1 / _FURTHEST, ends.min() / 1.05), min(_FURTHEST, ends.max() * 1.05)
     ticks = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20] if most / least > 5 else [0.3, 0.5, 0.8, 1, 1.5, 2, 3]
     if most / least > 100:
-        ticks = [0.1, 1, 10]
+        ticks = [0.05, 0.2, 1, 5, 20]
     return least, most, [tick for tick in ticks if least <= tick <= most]
 
 
