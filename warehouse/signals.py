@@ -1,6 +1,7 @@
 """Lets a command that is told to stop clean up after itself."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import Any
 
 _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _USUAL = (signal.SIG_DFL, signal.default_int_handler)
+_AGAIN_SECONDS = 0.02
 _first: list[Callable[[], object]] = []
 
 
@@ -28,12 +30,21 @@ def stopping_cleanly(first: Callable[[], object] = lambda: None) -> Iterator[Non
             call()
         raise KeyboardInterrupt
 
+    def again_if_lost(lost: Any) -> None:
+        # A callback from compiled code, such as LLVM's, cannot pass an exception on.
+        if received and lost.exc_type is KeyboardInterrupt:
+            threading.Timer(_AGAIN_SECONDS, signal.raise_signal, received[:1]).start()
+        else:
+            report_lost(lost)
+
+    report_lost, sys.unraisablehook = sys.unraisablehook, again_if_lost
     earlier = {number: signal.signal(number, stop) for number in _STOPS if signal.getsignal(number) in _USUAL}
     _first.append(first)
     try:
         yield
     finally:
         _first.remove(first)
+        sys.unraisablehook = report_lost
         for number, handler in earlier.items():
             signal.signal(number, handler)
         if received and received[0] != signal.SIGINT:
