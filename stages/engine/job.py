@@ -193,7 +193,9 @@ class Job:
 
     def _watched(self, results: Iterator[Result], total: int) -> Iterator[Result]:
         """Meanwhile, this thread tells the progress and commits earlier runs."""
-        for done in range(total):
-            self._runner.ledger.commit_if_due(rounds_left=(total - done) / self._runner.workers.count)
-            yield next(results)
-            self._runner.listener.progress(self.title, done + 1, total)
+        ledger, workers = self._runner.ledger, self._runner.workers.count
+        ledger.commit_if_due(rounds_left=total / workers)
+        for done, result in enumerate(results, start=1):
+            self._runner.listener.progress(self.title, done, total)
+            ledger.commit_if_due(rounds_left=(total - done) / workers)
+            yield result

@@ -15,7 +15,9 @@ RunName = frozenset[tuple[str, str | None]]
 
 # Finished runs wait this long, so that small ones share a transaction.
 _WAIT_SECONDS = 1.0
-_MANY_ROWS, _LONG_SCAN = 10_000, 4
+_MANY_ROWS = 10_000
+# With so many blocks left for each worker, a scan outlasts a commit.
+_LONG_SCAN = 4
 
 
 class Entry(NamedTuple):
@@ -57,7 +59,10 @@ class Ledger:
         self.commit_if_due()
 
     def commit_if_due(self, rounds_left: float = 0) -> None:
-        """Sooner while each worker has so many blocks left to scan, since a commit then holds nobody up."""
+        """`rounds_left` is how many blocks each worker has yet to scan.
+
+        During a scan a commit holds nobody up, so between scans runs wait twice as long for the next.
+        """
         waited = time.monotonic() - self._since
         is_hidden = rounds_left >= _LONG_SCAN and self._waiting_rows > _MANY_ROWS
         if is_hidden or waited > (_WAIT_SECONDS if rounds_left >= 1 else 2 * _WAIT_SECONDS):

@@ -34,12 +34,7 @@ class Workers:
         return self.executor is self.threads
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        return map_ahead(
-            self.executor,
-            function,
-            items,
-            min(2 * self.count, _MOST_AHEAD),
-        )
+        return map_ahead(self.executor, function, items, min(2 * self.count, _MOST_AHEAD))
 
 
 @contextmanager

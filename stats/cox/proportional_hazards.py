@@ -10,7 +10,7 @@ from markerhouse.stats.arrays import Floats
 from markerhouse.stats.compiled import subroutine
 from markerhouse.stats.cox.followup import Indices
 from markerhouse.stats.cox.likelihood import Model, evaluate, step_of, sum_over_events
-from markerhouse.stats.cox.solver import NONE_HELD, UNTIMED, Solver, solve
+from markerhouse.stats.cox.solver import NONE_HELD, UNTIMED, YES, Solver, solve
 from markerhouse.stats.lanes import like, where
 
 # A variance this small, beside the sum that it is left over from, is rounding error.
@@ -46,7 +46,7 @@ def proportional_hazards(model: Model, solver: Solver, first: int, chi_squares: 
     last_step = solver.at.gradient
     for column in range(size):
         solver.step[column] = solver.at.gradient[column]
-    solve(solver, size, solver.at.information, NONE_HELD, size > 0)
+    solve(solver, size, solver.at.information, NONE_HELD, YES)
     for column in range(size):
         last_step[column] = solver.step[column]
         solver.at.beta[column] -= last_step[column]
@@ -54,12 +54,12 @@ def proportional_hazards(model: Model, solver: Solver, first: int, chi_squares: 
     for column in range(first, size):
         chi_squares[column] = information[column * size + column]
     evaluate(model, solver.at.beta, first, UNTIMED + 1)
-    sum_over_events(model, first, size > 0, observed)
+    sum_over_events(model, first, YES, observed)
     for column in range(first, size):
         score = observed[column] - model.observed[column] + model.gradient[column]
         for other in range(size):
             solver.step[other] = information[max(column, other) * size + min(column, other)]
             score -= solver.step[other] * last_step[other]
-        variance = chi_squares[column] - solve(solver, size, solver.at.information, NONE_HELD, size > 0)
+        variance = chi_squares[column] - solve(solver, size, solver.at.information, NONE_HELD, YES)
         has_variance = variance > _NEGLIGIBLE * max(chi_squares[column], _NEGLIGIBLE)
         chi_squares[column] = where(has_variance, score * score / variance, math.nan)

@@ -13,6 +13,7 @@ from markerhouse.stats.cox.proportional_hazards import proportional_hazards, set
 from markerhouse.stats.cox.solver import (
     ALL_ROWS,
     FLAT,
+    NO,
     NONE_HELD,
     UNTIMED,
     Point,
@@ -153,7 +154,7 @@ def _fit(plan: Plan, model: Model, solver: Solver, first_new: int, has_groups: b
     size, origin, found, first = model.columns, plan.origin, plan.found, model.columns - plan.tested
     everyone = found[EVENTS] >= 0
     solver.floor[0] = FLAT * max(found[EVENTS], 1)
-    sum_over_events(model, first_new, size < 0, model.observed)
+    sum_over_events(model, first_new, NO, model.observed)
     for term in range(plan.tested if has_groups else 0):
         found[term * FIELDS + MEMBER_EVENTS] = model.observed[first + term]
     if model.is_grouped:
@@ -224,7 +225,7 @@ def _variance(solver: Solver, size: int, information: Floats, column: int) -> fl
     """Leaves the column's covariances in the solver's step."""
     for other in range(size):
         solver.step[other] = like(solver.floor[0], 1.0 * (other == column))
-    return solve(solver, size, information, NONE_HELD, size < 0)
+    return solve(solver, size, information, NONE_HELD, NO)
 
 
 @subroutine
@@ -246,6 +247,6 @@ def _test(
         loglik = _take_if_better(model, solver, plan.full.information, is_determined, start)
     is_tiny = is_determined & (abs(wald) < _TINY_Z)
     tolerance = max(_REDUCED_TOLERANCE * min(wald * wald, 1), _LEAST_TOLERANCE)
-    gain = full - maximize(model, solver, loglik, column, tolerance, is_fitted & ~is_tiny, size < 0)
+    gain = full - maximize(model, solver, loglik, column, tolerance, is_fitted & ~is_tiny, NO)
     root = math.sqrt(2 * where(gain < where(is_determined, 0, _NO_GAIN), 0, gain))
     found[Z] = where(is_tiny & is_fitted, wald, where(estimate < 0, -root, root))

@@ -17,8 +17,9 @@ from markerhouse.stats.cox.likelihood import Model, evaluate
 from markerhouse.stats.lane_arrays import lane_arrays
 from markerhouse.stats.lanes import anywhere, like, where
 
-# Not plain ints, for which numba would compile each function that receives them once more.
+# Not plain ints and bools, for which numba would compile each function that receives them once more.
 NONE_HELD, ALL_ROWS, UNTIMED = (cast(int, np.int64(number)) for number in (-1, 0, 0))
+NO, YES = (cast(bool, np.bool_(flag)) for flag in (False, True))
 # Information under this much an event is rounding error, for columns whose range is 1.
 FLAT = 1e-12
 _MOST_STEPS = 120
@@ -128,7 +129,7 @@ def maximize(
     while True:
         for column in range(size):
             step[column] = at.gradient[column]
-        decrement = solve(solver, size, at.information, held, size > 0)
+        decrement = solve(solver, size, at.information, held, YES)
         has_arrived = climbing & (decrement < tolerance) & (is_exact | (held != NONE_HELD))
         excess = like(loglik, 1)
         for column in range(size):
