@@ -5,9 +5,10 @@ from functools import partial
 
 import polars as pl
 
-from markerhouse.models.batches import levelled, recorded_batches
+from markerhouse.models.batches import recorded_batches
 from markerhouse.models.open_cohorts import OpenCohorts
 from markerhouse.stats.arrays import Flags, read_only
+from markerhouse.stats.batch_levels import levelled
 from markerhouse.stats.mixture.cuts import cut_at_shares
 from markerhouse.stats.mixture.fit import FEWEST_NORMALS, fit_modes
 from markerhouse.warehouse.cohort import Blocks, Cohort

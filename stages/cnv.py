@@ -52,7 +52,7 @@ def _correlate(groups: Integers | None, block: pl.DataFrame) -> pl.DataFrame:
 STAGE = Stage(
     "cnv",
     "Each gene's expression against its copy number, and the passengers of amplicons",
-    version=2,
+    version=3,
     units=each_cohort,
     writes=("cnv_association", "passengers"),
     run=run,

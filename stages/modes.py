@@ -61,7 +61,7 @@ def labelled_genes(job: Job) -> pl.DataFrame:
 STAGE = Stage(
     "modes",
     "Each gene's low, middle and high tumors",
-    version=2,
+    version=3,
     units=each_cohort,
     writes=("mode_fits",),
     run=run,

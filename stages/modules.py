@@ -154,7 +154,7 @@ def _module_rows(job: Job, name: str, module: _Module) -> Results:
 STAGE = Stage(
     "modules",
     "Co-expressed modules of the genes that passed the quartile screen",
-    version=1,
+    version=2,
     units=each_cohort,
     writes=("cliques", "modules", "module_genes", "module_edges"),
     run=run,

@@ -54,22 +54,17 @@ def covariate_of(cohort: Cohort, name: str) -> pl.Series:
 
 def batches_of(cohort: Cohort) -> list[NDArray[np.bool_]]:
     """The tumors of each batch, if the cohort is stratified by batch."""
-    codes = strata_of(cohort, [name for name in cohort.setting("strata") or () if name == "batch"])
-    return (
-        []
-        if codes is None
-        else [codes.eq_missing(code).to_numpy() for code in codes.drop_nulls().unique().sort()]
-    )
+    if "batch" not in (cohort.setting("strata") or ()):
+        return []
+    names = _stratifier(cohort, "batch")
+    return [names.eq_missing(name).to_numpy() for name in names.drop_nulls().unique().sort()]
 
 
 def strata_of(cohort: Cohort, names: Sequence[str]) -> pl.Series | None:
     """A number for each combination of the variables; null for a tumor that lacks one, as in R."""
     if not names:
         return None
-    # A recorded batch wins over a source's column of that name.
-    columns = [
-        cohort.field(n) if n == "batch" and cohort.field(n).count() else cohort.variable(n) for n in names
-    ]
+    columns = [_stratifier(cohort, name) for name in names]
     is_known = pl.all_horizontal(pl.all().is_not_null())
     codes = (
         pl.DataFrame(columns).select(pl.when(is_known).then(pl.struct(pl.all()).rank("dense"))).to_series()
@@ -82,3 +77,8 @@ def strata_of(cohort: Cohort, names: Sequence[str]) -> pl.Series | None:
             "strata, too small to compare within. Stratify by a category, and make numbers covariates."
         )
     return codes.cast(pl.Float64)
+
+
+def _stratifier(cohort: Cohort, name: str) -> pl.Series:
+    """A recorded batch wins over a source's column of that name."""
+    return cohort.field(name) if name == "batch" and cohort.field(name).count() else cohort.variable(name)
