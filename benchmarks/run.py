@@ -14,6 +14,7 @@ import polars as pl
 from against_r import Peer
 from floor import time_floor
 from measure import CORES, MARKERHOUSE, Timing, call, command, in_r, row
+from subgroups import subgroups_in_r
 from workloads import REFERENCE, WORKLOADS, simulated
 
 import markerhouse
@@ -86,6 +87,9 @@ def time_scans(name, warehouse, cohort, like_cohorts=1):
         one_cohort, remark = peer.scan(stage)
         seconds[stage] = one_cohort * like_cohorts
         row(name, stage, "Python", time_stage(warehouse, stage), seconds[stage], remark)
+    ours = time_stage(warehouse, "subgroups")
+    one_cohort, _ = subgroups_in_r(warehouse, cohort, warehouse.path.parent, 3_000_000 // peer.tumors)
+    row(name, "subgroups", "Python", ours, one_cohort * like_cohorts)
     return seconds
 
 
@@ -180,8 +184,11 @@ def many_cohorts(count=30):
     for stage in ("meta", "overlaps"):
         row(name, stage, "Python", time_stage(warehouse, stage), in_r(folder, stage))
     with duckdb.connect(warehouse.path, read_only=True) as connection:
-        query = "FROM expression WHERE gene = 'DUAL1'"
-        row(name, query, "SQL", call(lambda: connection.sql(query).fetchall(), repeats=9))
+        for genes in ("= 'DUAL1'", "IN ('DUAL1', 'UP001', 'ESR1')"):
+            query = f"FROM expression WHERE gene {genes}"
+            row(name, query, "SQL", call(lambda q=query: connection.sql(q).fetchall(), repeats=9))
+    for words in (["fit", "UP001"], ["fit", "UP001", "--spline"], ["scan"]):
+        row(name, " ".join(words), "CLI", command(MARKERHOUSE, *words, "--db", warehouse.path))
 
 
 def first_build():

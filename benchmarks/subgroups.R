@@ -21,15 +21,22 @@ seconds <- system.time({
     list(model(inside), model(outside), model(c(outside, inside), rep(1:2, c(length(outside), length(inside)))))
   })
   fit <- function(x, model, start = 0) {
+    if (anyNA(x)) {
+      kept <- !is.na(x[model$rows])
+      model <- list(rows = model$rows[kept], y = model$y[kept], strata = model$strata[kept])
+    }
     found <- coxph.fit(x[model$rows, , drop = FALSE], model$y, model$strata, NULL, start, control, NULL, "efron", NULL, resid = FALSE)
     c(found$coefficients, found$var, found$loglik)
   }
   p <- do.call(rbind, mclapply(seq_len(genes), mc.cores = as.integer(Sys.getenv("BENCH_CORES")), function(gene) {
-    x <- values[, gene, drop = FALSE] / sd(values[, gene])
+    spread <- sd(values[, gene], na.rm = TRUE)
+    if (!isTRUE(spread > 0)) return(sapply(models, function(three) NA))
+    x <- values[, gene, drop = FALSE] / spread
     sapply(models, function(three) {
       one <- fit(x, three[[1]])
       other <- fit(x, three[[2]])
-      common <- fit(x, three[[3]], (one[1] / one[2] + other[1] / other[2]) / (1 / one[2] + 1 / other[2]))
+      start <- (one[1] / one[2] + other[1] / other[2]) / (1 / one[2] + 1 / other[2])
+      common <- fit(x, three[[3]], if (isTRUE(abs(start) < 5)) start else 0)
       pchisq(2 * (one[4] + other[4] - common[4]), 1, lower.tail = FALSE)
     })
   }))

@@ -1,7 +1,5 @@
 """A cohort's recorded batches, for the stages that test no outcome and so have no strata."""
 
-
-
 from markerhouse.stats.arrays import Flags, Values
 from markerhouse.stats.batch_levels import levelled
 from markerhouse.warehouse.cohort import Cohort, Genes
