@@ -187,3 +187,14 @@ def test_a_query_for_some_genes_skips_the_values_of_the_others(warehouse):
     query = f"FROM expression WHERE gene IN {(*genes[:60], genes[-1])}"
     plan = warehouse.query(f"EXPLAIN (ANALYZE, FORMAT json) {query}")[0, 1]
     assert max(map(int, re.findall(r'"rows_scanned": (\d+)', plan))) < values.size / 4
+
+
+def test_a_name_that_two_matrices_label_differently_keeps_each_ones_values(warehouse):
+    for cohort, gene, value in (("a", "Tp53", 1.0), ("b", "TP53", 2.0), ("c", "OTHER", 3.0)):
+        matrix = pl.DataFrame({"gene": [gene], "s1": [value], "s2": [value + 0.5]})
+        warehouse.load_expression(cohort, matrix, scale="log2")
+    with writing(warehouse.path) as store:
+        store.update("_matrix_rows", {"matrix_id": 1}, gene="FIRST")
+        store.update("_matrix_rows", {"matrix_id": 2}, gene="SECOND")
+    rows = warehouse.query("SELECT cohort, gene, sum(value) FROM expression GROUP BY ALL ORDER BY ALL").rows()
+    assert rows == [("a", "FIRST", 2.5), ("b", "SECOND", 4.5), ("c", "OTHER", 6.5)]
