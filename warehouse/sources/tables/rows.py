@@ -52,9 +52,9 @@ def split_numbers(
     column = separator.join(parts)
     missing = [word for word in ("NA", "null") if word[1].encode() in column] or None
     try:
-        values = _read_column(
-            column, separator, pl.Float32(), quote_char=None, null_values=missing
-        ).to_numpy()
+        read = _read_column(column, separator, pl.Float32(), quote_char=None, null_values=missing)
+        # Polars fills gaps several times faster by itself than on the way to NumPy.
+        values = (read.fill_null(np.nan) if read.has_nulls() else read).to_numpy()
         rows = values[1:].reshape(len(names), numbers + 1)
     except (pl.exceptions.ComputeError, ValueError):
         return None
