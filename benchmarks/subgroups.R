@@ -12,7 +12,7 @@ control <- coxph.control()
 seconds <- system.time({
   sides <- as.list(tumors[, !c("years", "event")])
   splits <- sides[!duplicated(lapply(sides, function(side) side == side[!is.na(side)][1]))]
-  by_time <- order(tumors$years)
+  by_time <- order(tumors$years, na.last = NA)
   outcome <- Surv(tumors$years, tumors$event)
   model <- function(rows, strata = NULL) list(rows = rows, y = outcome[rows], strata = strata)
   models <- lapply(splits, function(side) {
