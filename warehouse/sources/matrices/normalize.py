@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 from markerhouse.warehouse.sources.matrices.raw_matrix import Values
 from markerhouse.warehouse.sources.tables.threads import column_spans, for_each, in_order, spans
 
+_GRID = 2.0**32
+_SPARE_BITS = 2**29 - 1
+
 
 def centre_medians(values: Values) -> None:
     """Subtract each sample's median."""
@@ -33,27 +36,26 @@ def normalize_quantiles(values: Values) -> None:
     genes, samples = values.shape
     if genes < 2 or samples < 2:
         return
-    counts = np.empty(samples, np.int64)
+    counts, points = np.empty(samples, np.int64), np.arange(genes)
 
     def rank(span: slice) -> NDArray[np.float64]:
         """Replace values by their ranks, which saves a second sort, and return the sum of the quantiles."""
         part = values[:, span].copy().T.copy()  # Two steps, since the first is then in the cache.
         total = np.zeros(genes)
         for column, sample in enumerate(part, span.start):
-            ordered = _rank_in_place(sample)
+            ordered = _rank_in_place(sample, points)
             counts[column] = len(ordered)
             if len(ordered) == genes:
                 total += _on_grid(ordered)
             elif len(ordered) > 1:
-                stretched = np.linspace(0, len(ordered) - 1, genes)
-                total += _on_grid(np.interp(stretched, np.arange(len(ordered)), ordered))
+                total += _on_grid(_Curve(ordered).at(points * ((len(ordered) - 1) / (genes - 1))))
         values[:, span] = part.T.copy()
         return total
 
     total = sum(in_order(rank, column_spans(genes, samples)), np.zeros(genes))
-    reference = total / max(1, int(np.count_nonzero(counts > 1)))
+    reference = _Curve(total / _GRID / max(1, int(np.count_nonzero(counts > 1))))
     if (counts == genes).all():
-        halves = np.interp(np.arange(2 * genes - 1) / 2, np.arange(genes), reference).astype(np.float32)
+        halves = reference.at(np.arange(2 * genes - 1) / 2).astype(np.float32)
 
         def look_up(span: slice) -> None:
             values[span] = halves.take(values[span].astype(np.intp), mode="clip")
@@ -62,36 +64,47 @@ def normalize_quantiles(values: Values) -> None:
         stretch = (genes - 1) / (2 * np.maximum(counts - 1, 1))
         # A sample's only value has no rank to speak of, and goes to the middle.
         shift = np.where(counts == 1, (genes - 1) / 2, 0)
-        steps = np.append(np.diff(reference), 0)
 
         def look_up(span: slice) -> None:
             position = values[span] * stretch
             position += shift
-            below = np.fmax(position, 0).astype(np.intp)
-            position -= below
-            position *= steps.take(below, mode="clip")
-            values[span] = position + reference.take(below, mode="clip")
+            values[span] = reference.at(position)
 
     # Small enough for its doubles to stay in the processor's cache.
     for_each(look_up, spans(genes, 6 * samples))
 
 
-def _on_grid(values: NDArray[np.floating]) -> NDArray[np.float64]:
-    """Multiples of 2^-32. Their sums are exact, so the order of the samples cannot change the result."""
-    return np.rint(values * 2.0**32).astype(np.float64) / 2.0**32
+class _Curve:
+    """Straight lines through heights at 0, 1, 2 and so on. Unlike `np.interp`, it needs no search."""
+
+    def __init__(self, heights: NDArray[np.floating]) -> None:
+        self._heights = heights.astype(np.float64)
+        self._slopes = np.zeros(len(heights))
+        np.subtract(self._heights[1:], self._heights[:-1], out=self._slopes[:-1])
+
+    def at(self, position: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Overwrites `position`, in which NaN stays NaN."""
+        below = np.fmax(position, 0).astype(np.intp)
+        position -= below
+        position *= self._slopes.take(below, mode="clip")
+        position += self._heights.take(below, mode="clip")
+        return position
 
 
-def _rank_in_place(sample: Values) -> Values:
+def _on_grid(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Whole numbers, whose sums are exact, so that the order of the samples cannot change the result."""
+    return np.rint(values * _GRID)
+
+
+def _rank_in_place(sample: Values, positions: NDArray[np.int64]) -> Values:
     """Replace each value by twice its mean rank from 0. Returns the values present, sorted."""
-    count = len(sample) - int(np.count_nonzero(np.isnan(sample)))
-    # Sorting the bits with each one's position packed below them is three times as fast as argsort.
-    bits = (sample + np.float32(0)).view(np.int32)
-    if count < len(sample):
-        bits[np.isnan(sample)] = np.iinfo(np.int32).max
-    keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32
-    keys |= np.arange(len(sample))
+    # As a double, a value has spare bits for its position. Sorting those is thrice as fast as argsort.
+    keys = sample.astype(np.float64)
+    bits = keys.view(np.int64)
+    bits |= positions
     keys.sort()
-    order = keys[:count] & 0xFFFFFFFF
+    count = keys.searchsorted(np.nan)
+    order = bits[:count] & _SPARE_BITS
     ordered = sample.take(order)
     is_first = np.ones(count + 1, np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:-1])

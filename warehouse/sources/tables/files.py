@@ -104,7 +104,8 @@ def read_bytes(path: Path) -> Iterator[bytes]:
     """The decompressed bytes in pieces, none of which ends inside a character."""
     size = 0
     with open_bytes(path) as stream:
-        while piece := stream.read(BLOCK_BYTES):
+        # The first pieces get a close look, so they are small. Larger ones are quicker to parse.
+        while piece := stream.read(min(max(size, BLOCK_BYTES), 4 * BLOCK_BYTES)):
             for _ in range(64):
                 if piece[-1] < 0x80:
                     break
