@@ -66,6 +66,12 @@ def in_r(folder, *arguments, script="peers.R"):
     return _median_of(once, under=_REPEAT_R_UNDER_SECONDS)
 
 
+def in_turns(ours, theirs, turns=3):
+    """Each side's median. The sides take turns, so that a change in the host's speed touches both."""
+    timings, seconds = zip(*[(ours(), theirs()) for _ in range(turns)], strict=True)
+    return sorted(timings, key=lambda timing: timing.seconds)[turns // 2], statistics.median(seconds)
+
+
 def row(workload, work, door, ours, peer_seconds=None, remark=""):
     ratio = f"{peer_seconds / ours.seconds:.1f}" if peer_seconds else ""
     peer = f"{peer_seconds:.3g}" if peer_seconds else ""

@@ -7,13 +7,14 @@ import shutil
 import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import polars as pl
 from against_r import Peer
 from floor import time_floor
-from measure import CORES, MARKERHOUSE, Timing, call, command, in_r, row
+from measure import CORES, MARKERHOUSE, Timing, call, command, in_r, in_turns, row
 from subgroups import subgroups_in_r
 from workloads import REFERENCE, WORKLOADS, simulated
 
@@ -66,12 +67,13 @@ def time_load(name, warehouse, workload):
         warehouse.path.unlink(missing_ok=True)
 
     options = {"scale": workload.scale, "normalize": "quantile"}
-    # The tenfold workloads are there to be compared with the reference, and R takes minutes to load them.
-    is_huge = name.endswith("_x10")
-    peer = None if is_huge else in_r(warehouse.path.parent, "load", workload.expression, workload.scale)
     words = [MARKERHOUSE, "load", "expression", "a", workload.expression, "--db", warehouse.path]
     flags = [f"--{option}={value}" for option, value in options.items()]
-    row(name, "load", "CLI", command(*words, *flags, before=start_afresh), peer)
+    load = partial(command, *words, *flags, before=start_afresh, repeats=1)
+    load_in_r = partial(in_r, warehouse.path.parent, "load", workload.expression, workload.scale)
+    # The tenfold workloads are there to be compared with the reference, and R takes minutes to load them.
+    ours, peer = (load(), None) if name.endswith("_x10") else in_turns(load, load_in_r)
+    row(name, "load", "CLI", ours, peer)
     if name in {"reference", "small_real"}:
         ours = call(lambda: warehouse.load_expression("a", workload.expression, **options), start_afresh)
         row(name, "load", "Python", ours, peer)
