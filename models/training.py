@@ -58,7 +58,8 @@ def train(cohorts: OpenCohorts, name: str, question: Question, max_genes: int) -
             f"The chosen tumors have {counted(events, 'event')} of {endpoint}, and training needs "
             f"{_FEWEST_EVENTS}. Choose more tumors, more cohorts or fewer covariates."
         )
-    genes, values = _standardized(selections, followup)
+    with cohorts.store.scanning(usable_cores()):
+        genes, values = _standardized(selections, followup)
     problem = Problem(followup, values, _covariates(selections)[:, followup.order])
 
     folds, by_cohort = seeded_folds(followup), len(names) >= _COHORTS_TO_LEAVE_OUT
@@ -132,16 +133,18 @@ def _standardized(selections: Sequence[Selection], followup: Followup) -> tuple[
             is_known, spread = ~np.isnan(raw), standard_deviations(raw)
             is_usable[rows] &= (spread > 0) & (is_known.mean(axis=1) >= _LEAST_SHARE_MEASURED)
             means = raw.sum(axis=1, dtype=np.float64, where=is_known) / np.maximum(is_known.sum(axis=1), 1)
-            scores = (raw[:, followup.order[own] - first] - means[:, None]) / np.where(spread > 0, spread, 1)[
-                :, None
-            ]
+            centred = raw[:, followup.order[own] - first] - means[:, None]
+            scores = centred / np.where(spread > 0, spread, 1)[:, None]
             values[rows, own[0] : own[-1] + 1] = np.nan_to_num(scores, copy=False)
         first += count
     if not is_usable.any():
         raise UsageError(
             "No gene varies and is measured in most tumors of every cohort. `load genes` joins their names."
         )
-    return genes.filter(is_usable), values if is_usable.all() else values[is_usable]
+    # In place, since a copy would double the memory.
+    for place, row in enumerate(np.flatnonzero(is_usable)):
+        values[place] = values[row]
+    return genes.filter(is_usable), values[: is_usable.sum()]
 
 
 def _covariates(selections: Sequence[Selection]) -> Floats:

@@ -17,6 +17,7 @@ from markerhouse.models.asking.question import Question
 from markerhouse.models.asking.spline import SplineFit
 from markerhouse.models.asking.variables import Name
 from markerhouse.warehouse.lookahead import usable_cores
+from markerhouse.warehouse.runs import finite
 from markerhouse.warehouse.wording import examples
 
 Model = TypeVar("Model")
@@ -105,7 +106,8 @@ class Answer:
     @cached_property
     def terms(self) -> pl.DataFrame:
         """A row for each coefficient: the term's, then the covariates'. A pool's has no cohort."""
-        rows = _frame(_rows_of_each(CohortFit.term_rows, self.fits), _TERMS | {"is_term": pl.Boolean})
+        found = _rows_of_each(CohortFit.term_rows, self.fits)
+        rows = finite(pl.DataFrame(found, _TERMS | {"is_term": pl.Boolean}))
         return self._in_order(self.pools.terms(rows), _TERMS | _OF_POOLS)
 
     @property
@@ -123,7 +125,7 @@ class Answer:
     def tests(self) -> pl.DataFrame:
         """Tests of the whole term. `statistic` is as in R, and `p_value` is from it over `inflation`."""
         rows = _rows_of_each(lambda model: list(whole_term_tests(*model)), self._models)
-        return self._in_order(self.pools.tests(_frame(rows, _TESTS | _FOR_POOLING)), _TESTS)
+        return self._in_order(self.pools.tests(finite(pl.DataFrame(rows, _TESTS | _FOR_POOLING))), _TESTS)
 
     @cached_property
     def groups(self) -> pl.DataFrame:
@@ -137,7 +139,7 @@ class Answer:
                 rows.append(dict(zip(_GROUPS, keys, strict=True)) | summarize(tumors.filter(level=level)))
         summary = summarize(_tumors(self.fits[0]).clear())
         kinds = {name: pl.Int64 if name in {"n", "events"} else pl.Float64 for name in summary}
-        return _frame(rows, _GROUPS | kinds)
+        return finite(pl.DataFrame(rows, _GROUPS | kinds))
 
     @cached_property
     def spline(self) -> pl.DataFrame:
@@ -172,11 +174,6 @@ def _rows_of_each(rows_of: Callable[[Model], list[Row]], models: Sequence[Model]
     """On all cores, since with few events each model is also fitted to thousands of noise terms."""
     with ThreadPoolExecutor(usable_cores()) as threads:
         return [row for rows in threads.map(rows_of, models) for row in rows]
-
-
-def _frame(rows: list[Row], columns: dict[str, type[pl.DataType]]) -> pl.DataFrame:
-    frame = pl.DataFrame(rows, columns)
-    return frame.with_columns(pl.when(pl.col(pl.Float64).is_finite()).then(pl.col(pl.Float64)).name.keep())
 
 
 def _levels(fit: CohortFit) -> dict[str, int]:

@@ -1,11 +1,11 @@
 """One Cox model of a term, in one cohort and endpoint."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from markerhouse.models.asking.kept import kept
 from markerhouse.models.asking.selection import Selection
 from markerhouse.models.asking.splits import Split
 from markerhouse.models.asking.variables import Variable
@@ -31,21 +31,20 @@ class CohortFit:
     split: Split | None
     by: Variable | None = None
     is_modes: bool = False
-    _fitted: list[Fit] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @property
     def keys(self) -> Row:
         cohort = self.selection.cohort.name
         return {"cohort": cohort, "endpoint": self.model.endpoint, "adjusted": self.model.adjusted}
 
-    @cached_property
+    @kept
     def cox(self) -> CalibratedModels:
         """Whatever the term's gaps, as in a scan, so that the inflation is the same as there."""
         if self.by is None:
             return self.model.cox
         return CalibratedModels(self.model.followup.within(self.by_codes), self.model.covariates.matrix)
 
-    @cached_property
+    @kept
     def by_codes(self) -> Floats:
         """Numbered as they first appear, so that the noise that calibrates a test ignores their names."""
         assert self.by
@@ -55,7 +54,7 @@ class CohortFit:
         codes[known] = first.argsort().argsort()[level]
         return codes
 
-    @cached_property
+    @kept
     def followup(self) -> Followup:
         """Of the tumors in the model."""
         return self.cox.followup.complete_in(self.common_columns)
@@ -64,14 +63,14 @@ class CohortFit:
     def events(self) -> int:
         return int(self.followup.event.sum())
 
-    @cached_property
+    @kept
     def groups(self) -> list[int | None]:
         """The group that each of `common_columns` stands for."""
         if self.split is None:
             return [None]
         return [code for code in range(len(self.split.levels)) if code != self.split.reference]
 
-    @cached_property
+    @kept
     def common_columns(self) -> Floats:
         """The term, with one effect for all tumors."""
         if self.split is None:
@@ -87,7 +86,7 @@ class CohortFit:
         _, sizes = np.unique(self.split.codes[self.followup.order], return_counts=True)
         return bool(np.count_nonzero(sizes >= FEWEST_IN_A_MODE) > 1)
 
-    @cached_property
+    @kept
     def parts(self) -> dict[str | None, Flags]:
         """The model's tumors at each level of `by` that has any; without it, all of them."""
         inside = np.zeros(self.followup.tumors, bool)
@@ -97,19 +96,13 @@ class CohortFit:
         at_level = {level: inside & (self.by.values == code) for code, level in enumerate(self.by.levels)}
         return {level: members for level, members in at_level.items() if members.any()}
 
-    @cached_property
+    @kept
     def columns(self) -> Floats:
         return np.vstack([self.common_columns * members for members in self.parts.values()])
 
-    @property
+    @kept
     def fit(self) -> Fit:
         """Of `columns`, and then the covariates'."""
-        # Python 3.11's `cached_property` would make the threads of all cohorts take turns.
-        if not self._fitted:
-            self._fitted.append(self._fit())
-        return self._fitted[0]
-
-    def _fit(self) -> Fit:
         found = fit_terms(self.followup, np.vstack([self.columns, self.model.covariates.matrix]))
         own = np.repeat([self._inflation(level) for level in self.parts], len(self.groups))
         shared = float(self.cox.term_inflation(self.events)) if self.model.adjusted else 1.0

@@ -21,6 +21,7 @@ from markerhouse.stats.warm_up import warm_up
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
 from markerhouse.warehouse.lookahead import usable_cores
+from markerhouse.warehouse.runs import finite
 from markerhouse.warehouse.wording import examples
 
 _GENE_SURVIVAL = (
@@ -97,9 +98,7 @@ def _scan_each(cohorts: OpenCohorts, question: Question) -> Table:
             blocks = cohort.blocks()
             tested = threads.map(partial(blocks.apply, partial(_test_block, own)), blocks.genes)
             frames.append(pl.concat(tested).with_columns(q_value().over(MODEL), cohort=pl.lit(cohort.name)))
-    rows = pl.concat(frames).select(_GENE_SURVIVAL)
-    is_finite = pl.col(pl.Float64).is_finite()
-    return Table(rows.with_columns(pl.when(is_finite).then(pl.col(pl.Float64)).name.keep()), notes)
+    return Table(finite(pl.concat(frames).select(_GENE_SURVIVAL)), notes)
 
 
 def _test_block(models: list[SurvivalModel], block: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from markerhouse.models.asking.cohort_fit import CohortFit
+from markerhouse.models.asking.kept import kept
 from markerhouse.stats.arrays import Floats
 from markerhouse.stats.cox.estimates import fit_terms
 from markerhouse.stats.cox.nested import ChiSquare, likelihood_ratio, resampled
@@ -24,7 +25,7 @@ class SplineFit:
         self._spline = NaturalSpline(self._values)
         self.columns = self._spline.columns(line.term.values)
 
-    @property
+    @kept
     def nonlinearity(self) -> ChiSquare:
         return self.test("bends", self.columns[:1])
 

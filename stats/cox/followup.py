@@ -47,8 +47,8 @@ class Followup:
         """[event times x 4]: the samples that join the risk set, from and to; the first event among them; and
         whether a stratum starts there.
         """
-        starts_stratum = np.diff(self.stratum.astype(np.int64), prepend=-1) != 0
-        starts = np.flatnonzero(starts_stratum | (np.diff(self.tie.astype(np.int64), prepend=-1) != 0))
+        starts_stratum = changes(self.stratum)
+        starts = np.flatnonzero(starts_stratum | changes(self.tie))
         is_event = self.event[starts]
         tied, last = starts[is_event], np.append(starts[1:], len(self.order))[is_event]
         stratum_start = np.flatnonzero(starts_stratum)[self.stratum[tied]]
@@ -74,6 +74,11 @@ class Followup:
         """Each sample's fold, in this order. Each fold has its share of each stratum's events."""
         shuffled = np.random.default_rng(seed).permutation(len(self.order))
         return np.asarray(np.lexsort((shuffled, self.stratum, self.event)).argsort() % count)
+
+
+def changes(codes: Indices) -> Flags:
+    """Where a run of equal codes starts."""
+    return np.asarray(np.diff(codes.astype(np.int64), prepend=-1) != 0)
 
 
 def _time_ranks(years: Floats) -> Integers:

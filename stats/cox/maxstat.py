@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from markerhouse.stats.arrays import Flags, Floats, Groups, Integers, Values, read_only
 from markerhouse.stats.compiled import kernel, subroutine
-from markerhouse.stats.cox.followup import Followup, Indices
+from markerhouse.stats.cox.followup import Followup, Indices, changes
 from markerhouse.stats.cox.gene_terms import split_above
 from markerhouse.stats.lane_arrays import after, pointers
 from markerhouse.stats.tails import normal_tail
@@ -110,9 +110,7 @@ def best_splits(followup: Followup, values: Values) -> BestSplits:
 def _outcomes(followup: Followup) -> _Outcomes:
     stratum, places = np.zeros(followup.tumors, np.uint32), np.arange(len(followup.order), dtype=np.uint32)
     stratum[followup.order] = followup.stratum
-    starts_stratum, starts_time = (
-        np.diff(codes.astype(np.int64), prepend=-1) != 0 for codes in (followup.stratum, followup.tie // 2)
-    )
+    starts_stratum, starts_time = changes(followup.stratum), changes(followup.tie // 2)
     starts = np.append(places[starts_stratum], np.uint32(len(places)))
     latest = np.maximum.accumulate(places * (starts_stratum | starts_time))
     return _Outcomes(followup.order, followup.event, starts, latest, stratum)
