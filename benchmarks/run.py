@@ -8,6 +8,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import duckdb
@@ -187,8 +188,10 @@ def many_cohorts(count=30):
     for stage in ("meta", "overlaps"):
         row(name, stage, "Python", time_stage(warehouse, stage), in_r(folder, stage))
     with duckdb.connect(warehouse.path, read_only=True) as connection:
-        for genes in ("= 'DUAL1'", "IN ('DUAL1', 'UP001', 'ESR1')"):
-            query = f"FROM expression WHERE gene {genes}"
+        for table, genes in product(
+            ("expression", "mode_labels"), ("= 'DUAL1'", "IN ('DUAL1', 'UP001', 'ESR1')")
+        ):
+            query = f"FROM {table} WHERE gene {genes}"
             row(name, query, "SQL", call(lambda q=query: connection.sql(q).fetchall(), repeats=9))
     for words in (["fit", "UP001"], ["fit", "UP001", "--spline"], ["scan"]):
         row(name, " ".join(words), "CLI", command(MARKERHOUSE, *words, "--db", warehouse.path))

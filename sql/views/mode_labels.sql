@@ -9,7 +9,7 @@ SELECT
         WHEN expression.value::DOUBLE > fits.cutoff_high THEN 'high'
         ELSE 'middle'
     END AS mode -- low, middle or high.
-FROM expression
+/* Joined all at once, DuckDB would pair genes with tumors first, and then read the values of every gene. */
+FROM (FROM expression SEMI JOIN (FROM clinical WHERE analyzed) AS tumors USING (cohort, sample)) AS expression
 JOIN mode_fits AS fits USING (cohort, gene)
-JOIN clinical USING (cohort, sample)
-WHERE clinical.analyzed AND fits.cutoff_low IS NOT NULL;
+WHERE fits.cutoff_low IS NOT NULL;
