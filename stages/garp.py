@@ -15,7 +15,6 @@ from markerhouse.stages.parts.paired_measurements import (
     summarize_correlations,
 )
 from markerhouse.stats.arrays import Integers
-from markerhouse.stats.row_correlation import row_correlations
 
 
 def run(job: Job) -> Results:
@@ -40,8 +39,8 @@ def _correlate(groups: Integers | None, block: pl.DataFrame) -> pl.DataFrame:
     rows = correlation_rows(block["gene"], expression, scores)
     if groups is None:
         return rows
-    adjusted = row_correlations(expression, scores, groups)
-    return rows.with_columns(n_adjusted=adjusted.n, r_adjusted=adjusted.r, p_adjusted=adjusted.p_value)
+    adjusted = correlation_rows(block["gene"], expression, scores, groups)
+    return rows.hstack(adjusted.select(n_adjusted="n", r_adjusted="r", p_adjusted="p_value"))
 
 
 STAGE = Stage(

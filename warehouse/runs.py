@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any
 
 import polars as pl
-import polars.selectors as cs
 
 from markerhouse import __version__, sql
 from markerhouse.warehouse.digests import digest
+from markerhouse.warehouse.missing import finite
 from markerhouse.warehouse.store import Store
 from markerhouse.warehouse.wording import examples
 
@@ -62,11 +62,6 @@ class Run:
         """With their key. As text, it would take 16 bytes in each of millions of rows."""
         key = _key_in(table, self.row_key)
         return self.outputs[table].with_columns(**{name: pl.lit(key[name], pl.Categorical) for name in key})
-
-
-def finite(rows: pl.DataFrame) -> pl.DataFrame:
-    """With null for NaN and infinity."""
-    return rows.with_columns(pl.when(cs.float().is_finite()).then(cs.float()).name.keep())
 
 
 def cohorts_of(unit: Unit) -> list[str | None]:

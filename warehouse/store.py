@@ -41,15 +41,16 @@ class Store:
 
     def numbers(self, statement: str, expected: int, /, **given: int) -> NDArray[Any]:
         """A long column of about `expected` numbers, read-only, with NaN for NULL."""
+        # It brings in Polars, which a plain query has no use for.
+        from markerhouse.warehouse.missing import with_nan
+
         # With parameters, or in several batches, the rows would be copied once more.
         filled = Template(statement).substitute({name: int(value) for name, value in given.items()})
         with (
             _interruptible(),
             self._readers.one() if self._readers else nullcontext(self.connection) as reader,
         ):
-            column: pl.Series = reader.sql(filled).pl(batch_size=expected).to_series()
-        # Polars fills gaps several times faster by itself than on the way to NumPy.
-        return (column.fill_null(float("nan")) if column.has_nulls() else column).to_numpy()
+            return with_nan(reader.sql(filled).pl(batch_size=expected).to_series())
 
     def rows(self, statement: str, /, **given: Any) -> list[tuple[Any, ...]]:
         with self.bound(given) as parameters:

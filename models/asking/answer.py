@@ -17,7 +17,7 @@ from markerhouse.models.asking.question import Question
 from markerhouse.models.asking.spline import SplineFit
 from markerhouse.models.asking.variables import Name
 from markerhouse.warehouse.lookahead import usable_cores
-from markerhouse.warehouse.runs import finite
+from markerhouse.warehouse.missing import finite
 from markerhouse.warehouse.wording import examples
 
 Model = TypeVar("Model")

@@ -21,7 +21,7 @@ from markerhouse.stats.warm_up import warm_up
 from markerhouse.warehouse.cohort import Cohort
 from markerhouse.warehouse.errors import UsageError
 from markerhouse.warehouse.lookahead import usable_cores
-from markerhouse.warehouse.runs import finite
+from markerhouse.warehouse.missing import finite
 from markerhouse.warehouse.wording import examples
 
 _GENE_SURVIVAL = (

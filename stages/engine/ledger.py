@@ -7,7 +7,8 @@ from typing import NamedTuple
 import polars as pl
 import polars.selectors as cs
 
-from markerhouse.warehouse.runs import Run, Unit, commit_runs, finite
+from markerhouse.warehouse.missing import finite
+from markerhouse.warehouse.runs import Run, Unit, commit_runs
 from markerhouse.warehouse.store import Store, identifier
 
 # A stage's name and its whole unit, as in `runs.row_key`.

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from markerhouse.warehouse.missing import with_nan
 from markerhouse.warehouse.sources.tables.cells import LINE_BREAK, LONE_QUOTE
 
 # No text holds a NUL, so a cell of one can mark the end of a row.
@@ -52,9 +53,7 @@ def split_numbers(
     column = separator.join(parts)
     missing = [word for word in ("NA", "null") if word[1].encode() in column] or None
     try:
-        read = _read_column(column, separator, pl.Float32(), quote_char=None, null_values=missing)
-        # Polars fills gaps several times faster by itself than on the way to NumPy.
-        values = (read.fill_null(np.nan) if read.has_nulls() else read).to_numpy()
+        values = with_nan(_read_column(column, separator, pl.Float32(), quote_char=None, null_values=missing))
         rows = values[1:].reshape(len(names), numbers + 1)
     except (pl.exceptions.ComputeError, ValueError):
         return None

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from markerhouse.warehouse.errors import InputError, UsageError
+from markerhouse.warehouse.sources.matrices.normalize import normalize_quantiles
 from support.folders import REFERENCE
 from support.matrices import by_gene, expression, said, write
 
@@ -30,6 +31,23 @@ def test_quantile_normalization_equals_limma(case):
 def test_quantiles_rank_negative_values_and_both_zeros(file):
     matrix = expression(file("gene,A,B\nW,-3,1\nX,-0.0,2\nY,0,4\nZ,-1,9\n"), normalize="quantile")
     assert matrix.values.T.tolist() == [[-1, 3.25, 3.25, 0.5], [-1, 0.5, 2, 4.5]]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_quantiles_equal_brute_force_with_ties_gaps_and_neighbouring_numbers(seed):
+    random = np.random.default_rng(seed)
+    pool = np.float32([0, -0.0, 1e-45, -1e-45, *random.normal(0, 5, 12)])
+    pool = np.r_[pool, np.nextafter(pool, np.float32(99)), np.full(seed % 2 * 8, np.nan, np.float32)]
+    values = random.choice(pool, (60, 7))
+    known = [column[~np.isnan(column)].astype(float) for column in values.T]
+    reference = np.mean([np.quantile(own, np.linspace(0, 1, 60)) for own in known], axis=0)
+    expected = np.full(values.shape, np.nan)
+    for row, column in np.argwhere(~np.isnan(values)):
+        own, value = known[column], values[row, column]
+        rank = (own < value).sum() + ((own == value).sum() - 1) / 2
+        expected[row, column] = np.quantile(reference, rank / (len(own) - 1))
+    normalize_quantiles(values)
+    np.testing.assert_allclose(values, expected, atol=1e-5)
 
 
 def test_median_centring_skips_missing_values(file):
