@@ -15,11 +15,10 @@ from markerhouse.warehouse.sources.options import Source
 from markerhouse.warehouse.sources.tables import containers, files
 from markerhouse.warehouse.sources.tables import header as head_rules
 from markerhouse.warehouse.sources.tables.cells import typed
-from markerhouse.warehouse.sources.tables.rows import INSIDE_QUOTES, RECORD, opening_quote, split_cells
+from markerhouse.warehouse.sources.tables.rows import RECORD, split_cells, whole_rows
 from markerhouse.warehouse.wording import counted
 
 _HEAD_BYTES = 2 * limits.MIB
-_LONGEST_CELL = 1 << 16
 _GEO_TABLE_END = re.compile(rb'^"?!\w*_table_end', re.MULTILINE | re.IGNORECASE)
 
 
@@ -82,7 +81,7 @@ def parse_grid(
 ) -> Grid:
     comments, text = _skip_comments(name, blocks, titles)
     is_geo = any(line.lstrip(b'"').startswith(b"!") for line in comments)
-    head = (_until_table_end(text) if is_geo else text).split(b"\n", head_rules.HEAD_LINES)[:-1]
+    head = head_rules.first_lines(_until_table_end(text) if is_geo else text, is_cut=len(text) > _HEAD_BYTES)
     if not head:
         raise InputError(f"{name} holds no table: it is empty, or has only comments.")
     separator = separator or head_rules.find_separator(head)
@@ -105,7 +104,7 @@ def parse_grid(
     body = _geo_table(name, comments, body) if is_geo else body
     preamble = [line.decode() for line in comments + title if line.strip(b'\t,; "')]
     first_line = sum(line.count(b"\n") + 1 for line in comments) + used + 1
-    return Grid(name, preamble, names, separator, _numbered(body, separator, first_line), notes)
+    return Grid(name, preamble, names, separator, _numbered(name, body, separator, first_line), notes)
 
 
 def _skip_comments(name: str, blocks: Iterator[bytes], titles: bool) -> tuple[list[bytes], bytes]:
@@ -147,14 +146,17 @@ def _geo_table(name: str, comments: list[bytes], blocks: Iterator[bytes]) -> Ite
         raise InputError(f"{name} is cut off: its table has no `table_end` line. Download it again.")
 
 
-def _numbered(blocks: Iterator[bytes], separator: bytes, line: int) -> Iterator[Block]:
-    """A block that ends inside quotes is joined to the next."""
-    still_open, text = re.compile(opening_quote(separator) + INSIDE_QUOTES + rb"\Z"), b""
+def _numbered(name: str, blocks: Iterator[bytes], separator: bytes, line: int) -> Iterator[Block]:
+    """A row that may end in the next block waits for it."""
+    text = b""
     for block in blocks:
         text += block
-        if len(text) > limits.LINE_BYTES or not still_open.search(text, max(0, len(text) - _LONGEST_CELL)):
-            yield Block(text, line)
-            line, text = line + int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))), b""
+        whole = whole_rows(text, separator)
+        text = text[len(whole) :]
+        limits.enforce(name, len(text), limits.LINE_BYTES, "bytes in one row")
+        if whole:
+            yield Block(whole, line)
+            line += int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
     if text:
         yield Block(text, line)
 

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import mode
 
 from markerhouse.warehouse.sources.tables import column_names as known
 from markerhouse.warehouse.sources.tables.cells import MISSING, typed
-from markerhouse.warehouse.sources.tables.rows import count_cells, split_cells
+from markerhouse.warehouse.sources.tables.rows import count_cells, row_ends, split_cells, whole_rows
 
-HEAD_LINES = 60
+_HEAD_ROWS = 60
+_SEPARATORS = b"\t,;"
 _VALUE = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _ENOUGH_CELLS = 200
 _MOST_DESCRIPTIONS = 5
@@ -20,6 +21,13 @@ def is_comment(line: bytes) -> bool:
     if line.startswith(b"```"):
         return True
     return line.lstrip(b'\t,; "')[:1] in b"#!^" and not re.match(rb'[\t,; "]+#|#[\t,;][^\t,;]', line)
+
+
+def first_lines(text: bytes, *, is_cut: bool) -> list[bytes]:
+    """Those of the first rows, none of which is cut inside a quoted cell."""
+    text = (is_cut and whole_rows(text, _SEPARATORS)) or text
+    end = max(islice(row_ends(text, _SEPARATORS), _HEAD_ROWS), default=0)
+    return text[:end].split(b"\n")[:-1]
 
 
 def find_separator(head: list[bytes]) -> bytes:

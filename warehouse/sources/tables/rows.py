@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from markerhouse.warehouse.sources.tables.cells import LINE_BREAK, LONE_QUOTE
 # No text holds a NUL, so a cell of one can mark the end of a row.
 _ROW_END = "\0"
 _PLAIN_NAME = re.compile(rb'[^"]*|"[^"]*"')
-INSIDE_QUOTES = rb'[^"]*+(?:""[^"]*+)*+'
+_LONGEST_CELL = 1 << 16
+_INSIDE_QUOTES = rb'[^"]*+(?:""[^"]*+)*+'
 
 
 def split_cells(
@@ -69,28 +71,42 @@ def _read_column(text: bytes, separator: bytes, kind: pl.DataType, **options: An
     ).to_series()
 
 
-def opening_quote(separators: bytes) -> bytes:
+def _opening_quote(separators: bytes) -> bytes:
     # Starting with the quote itself lets a search skip quickly over text that has none.
     return rb'"(?:(?<![^%b\n]")|(?<=[%b] "))' % (separators, separators)
 
 
 # A line. A comment goes on past a break inside quotes, unless one of GEO's own lines follows that.
-_QUOTED = opening_quote(b"\t,;") + rb'(?:[^"\n]++|""|\n(?![!^]\w+[_ ]))*+"(?= *[\t,;\n])'
+_QUOTED = _opening_quote(b"\t,;") + rb'(?:[^"\n]++|""|\n(?![!^]\w+[_ ]))*+"(?= *[\t,;\n])'
 RECORD = re.compile(rb'((?=[ "]*[!#])(?:[^"\n]++|%b|")*+|[^\n]*+)\n' % _QUOTED)
+
+
+def row_ends(text: bytes, separators: bytes) -> Iterator[int]:
+    """In whole lines. A row goes on past a break in a quoted cell."""
+    cell = _opening_quote(separators) + _INSIDE_QUOTES + rb'"(?= *[%b\n])' % separators
+    return (row.end() for row in re.finditer(rb'(?:[^"\n]++|%b|")*+\n' % cell, text))
+
+
+def whole_rows(text: bytes, separators: bytes) -> bytes:
+    """Of whole lines that more may follow: without a last row that ends inside quotes."""
+    still_open = re.compile(_opening_quote(separators) + _INSIDE_QUOTES + rb"\Z")
+    if not (quote := still_open.search(text, max(0, len(text) - _LONGEST_CELL))):
+        return text
+    return text[: max((end for end in row_ends(text, separators) if end <= quote.start()), default=0)]
 
 
 def count_cells(text: bytes, separator: bytes) -> list[int]:
     """In each row that is not blank."""
-    bare = re.sub(opening_quote(b"\t,; ") + INSIDE_QUOTES + rb'"(?![^\t,; \n])', b"q", text)
+    bare = re.sub(_opening_quote(b"\t,; ") + _INSIDE_QUOTES + rb'"(?![^\t,; \n])', b"q", text)
     return [line.count(separator) + 1 for line in bare.splitlines() if line.strip()]
 
 
 def _plainly_quoted(text: bytes, separator: bytes, width: int) -> bytes:
     """Polars takes each quote for a cell's first or last character, so any other gets a stand-in."""
     # Quoted cells that follow each other are one match, which is much quicker.
-    cells = rb'%b"(?:%b"[^"\n]*+")*(?= *[%b\n])' % (INSIDE_QUOTES, separator, separator)
+    cells = rb'%b"(?:%b"[^"\n]*+")*(?= *[%b\n])' % (_INSIDE_QUOTES, separator, separator)
     padding, parts, done = b" ".strip(separator), [], 0
-    for match in re.finditer(opening_quote(separator) + cells, text):
+    for match in re.finditer(_opening_quote(separator) + cells, text):
         if width > 1 and b"\n" in match[0] and b", " not in match[0]:
             # Two lone quotes can look like one cell. Their lines then have the table's width already.
             lines = text[text.rfind(b"\n", 0, match.start()) + 1 : text.find(b"\n", match.end())]

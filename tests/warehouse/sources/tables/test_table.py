@@ -146,11 +146,21 @@ def test_quoted_cells_keep_separators_and_line_breaks(table):
     assert read.lines.to_list() == [2, 4]
 
 
-def test_a_quoted_cell_may_span_blocks(table, monkeypatch):
+@pytest.mark.parametrize("note", ["a\nb\nc", "seen\n" + "well " * 30, "a,\n", "\n".join(["seen today"] * 70)])
+def test_quoted_cells_may_span_any_number_of_blocks(table, monkeypatch, note):
     monkeypatch.setattr(files, "BLOCK_BYTES", 64)
-    monkeypatch.setattr("markerhouse.warehouse.sources.tables.grid._HEAD_BYTES", 64)
-    read = table("id,note,n\n" + "".join(f'{i},"a\nb\nc",1\n' for i in range(40)))
-    assert read.frame["note"].to_list() == ["a\nb\nc"] * 40
+    monkeypatch.setattr(limits, "LINE_BYTES", 4 * len(note) + 600)
+    monkeypatch.setattr("markerhouse.warehouse.sources.tables.grid._HEAD_BYTES", 8 * len(note) + 64)
+    read = table("id,note,more,n\n" + "".join(f'{i},"{note}","{note}",1\n' for i in range(200)))
+    assert read.frame.rows() == [(str(i), note.strip(), note.strip(), "1") for i in range(200)]
+    assert read.lines.to_list() == [2 + i * (1 + 2 * note.count("\n")) for i in range(200)]
+
+
+@pytest.mark.parametrize("lines", [2, 7, 20, 59, 100])
+def test_long_notes_do_not_hide_the_separator(table, lines):
+    note = "\n".join(["seen in clinic"] * lines)
+    read = table("id,age,note\n" + "".join(f'S{i},50,"{note}"\n' for i in range(70)))
+    assert read.frame.rows() == [(f"S{i}", "50", note) for i in range(70)]
 
 
 @given(st.lists(st.tuples(*[st.text('ab1 ,;\t"é', max_size=5)] * 2), min_size=1), st.sampled_from(",;\t"))
