@@ -14,7 +14,11 @@ from markerhouse.warehouse.sources.tables import column_names as known
 from markerhouse.warehouse.sources.tables.cells import TOTALS
 from markerhouse.warehouse.wording import counted, examples
 
+_ENDPOINT = r"(os|dss|[der]fs|d[mr]fs|[dp]f[is])"
 _NOT_GENES = {
+    # Wherever they stand, as after sorting by name. EFS by itself is a gene.
+    "of follow-up": rf"(?i)^(({_ENDPOINT}|fu|vital|(overall.?)?surv(ival)?)[_. ]?"
+    rf"(time|stat(us)?|event|months?|days?|years?)|[te][_.]{_ENDPOINT}|os|dss|[dr]fs|d[mr]fs|pf[is]|time|status|event)$",
     "of unassigned reads": r"(?i)^(N_(unmapped|multimapping|noFeature|ambiguous)"
     r"|(__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique))$",
     "of controls": r"(?i)^(AFFX|(POS|NEG)_[A-H]\b|g?(Spike)?ERCC[-_.]\d{5}|SIRV\d|\([-+]\)"
@@ -25,9 +29,7 @@ _NOT_GENES = {
 _CONTROL_CLASS = r"(?i)^(pos(itive)?|neg(ative)?|ligation|spike.*|(.*\W)?control(\W.*)?|-?1|true)$"
 # A word or a unit, where symbols are in capitals and ids have digits.
 _WORD = r"^\D*[a-z]{3}\D*$|%|\([a-z]+\)"
-_FOLLOW_UP = (
-    r"(?i)^(os|dss|[der]fs|d[mr]fs|[dp]f[is]|fu)([_. ]|\d+y)|[_. ](os|dss|[der]fs|d[mr]fs|[dp]f[is]|pct|ror)$"
-)
+_FOLLOW_UP = rf"(?i)^({_ENDPOINT}|fu)([_. ]|\d+y)|[_. ]({_ENDPOINT}|pct|ror)$"
 # With fewer values, a row or column can be whole or small by chance.
 _ENOUGH_VALUES = 10
 _BODY_CELLS = 100_000

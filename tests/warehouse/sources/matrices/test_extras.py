@@ -43,6 +43,16 @@ def test_follow_up_is_no_gene_either_way_round(extras, side):
     assert all(name in said(matrix) for name in extras)
 
 
+def test_an_outcome_is_no_gene_in_a_matrix_sorted_by_name():
+    outcomes = ["futime", "fustat", "OS", "OS.time", "OS_STATUS", "RFS_MONTHS", "t.dmfs", "survival time"]
+    genes = ["A1BG", "FUT1", "FUS", "OS9", "OSM", "DSS1", "EFS", "TIMELESS", "STAT1", "PFN1", "ZZZ3"]
+    rows = sorted(genes + outcomes, key=str.lower)
+    values = RANDOM.normal(8, 1, (len(rows), len(SAMPLES)))
+    matrix = expression(pl.DataFrame(values, SAMPLES, orient="row").insert_column(0, pl.Series("gene", rows)))
+    assert sorted(names(matrix)[0]) == sorted(genes)
+    assert "Dropped 8 rows of follow-up" in said(matrix)
+
+
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize(
     "columns",
