@@ -27,18 +27,22 @@ TABLE_OPTIONS = {"map", "missing"}
 def load_options(kind: str, files: tuple[Any, ...], options: Mapping[str, Any]) -> Options:
     given = {name: value for name, value in options.items() if value is not None}
     model = KINDS[kind]
+    files = tuple(file for each in files for file in _listed(each))
     if "genes_in" in given and any(map(is_anndata, (*files, given.get("normals")))):
         raise UsageError("An AnnData object has its genes in var. Leave genes_in out.")
     given |= {name: as_table(name, given[name]) for name in TABLE_OPTIONS & given.keys()}
     if "normals" in given:
         given["normals"] = as_source(given["normals"], "matrix")
     if "probes" in given:
-        tables = given["probes"] if isinstance(given["probes"], list | tuple) else [given["probes"]]
-        given["probes"] = [as_source(table, "var") for table in tables] or None
+        given["probes"] = [as_source(table, "var") for table in _listed(given["probes"])] or None
     part = "matrix" if issubclass(model, MatrixOptions) else "obs" if "id" in model.model_fields else "var"
     if part == "obs" and (index := next(filter(None, map(index_header, files)), None)):
         given.setdefault("id", index)
     return checked(model, {"files": [as_source(file, part) for file in files], **given})
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def as_table(option: str, given: Any) -> dict[str, Any]:

@@ -113,15 +113,15 @@ def _record(run: Run) -> dict[str, Any]:
 def discard_stale(store: Store) -> list[str]:
     """Delete every result whose inputs have changed, and all that rests on it. Returns notes for the user."""
     lost: dict[str, set[str]] = {}
+    kept = {None, *store.column("SELECT cohort FROM _cohorts")}
     while not (stale := store.frame(sql.text("checks/runs_are_current"))).is_empty():
         _discard(store, stale)
-        for stage, cohort in stale.filter(status="built").select("stage", "cohort").iter_rows():
-            lost.setdefault(cohort or "the warehouse", set()).add(stage)
-    kept = {"the warehouse", *store.column("SELECT cohort FROM _cohorts")} if lost else set()
+        for stage, *cohorts in stale.filter(status="built").select("stage", "cohort", "other_cohort").rows():
+            if kept.issuperset(cohorts):
+                lost.setdefault(cohorts[0] or "the warehouse", set()).add(stage)
     return [
         f"Removed the outdated results of {cohort}: {examples(sorted(stages), 20)}. `build` makes them again."
         for cohort, stages in sorted(lost.items())
-        if cohort in kept
     ]
 
 

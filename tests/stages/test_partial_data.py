@@ -67,7 +67,8 @@ def test_adjusted_modes_are_pooled_by_the_events_of_complete_cases(house):
 
 
 def test_a_drop_promises_no_rebuild_of_the_dropped_cohort(house):
-    house.build("cox")
+    house.build("cox", "scoring")
+    assert house.query("FROM runs WHERE other_cohort = 'young' AND status = 'built'").height
     assert house.drop("young") == ["Dropped young."]
 
 

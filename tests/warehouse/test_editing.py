@@ -49,6 +49,19 @@ def test_the_same_load_again_changes_nothing(warehouse, tmp_path):
     assert warehouse.path.read_bytes() == before
 
 
+def test_files_may_come_as_a_list(warehouse):
+    parts = [pl.DataFrame({"gene": ["ESR1", "PGR"], f"S{n}": [1.5, 2.5], f"T{n}": [3.5, n]}) for n in (1, 2)]
+    warehouse.load_expression("a", parts, scale="log2")
+    assert "nothing changed" in warehouse.load_expression("a", *parts, scale="log2")[0]
+
+
+def test_a_source_that_had_no_options_is_said_to_have_had_none(warehouse):
+    ages = pl.DataFrame({"sample": ["S1", "S2"], "age": [50, 99]})
+    warehouse.load_clinical("a", ages)
+    with pytest.raises(UsageError, match="loaded with no options"):
+        warehouse.load_clinical("a", ages, missing={"age": "99"})
+
+
 def test_a_file_that_changed_under_its_name_is_noticed(warehouse, tmp_path):
     file = tmp_path / "matrix.tsv"
     file.write_text("gene\tS1\tS2\nESR1\t1.5\t2.5\n")

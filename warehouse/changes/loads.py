@@ -135,7 +135,9 @@ class Load:
         if edited := [name for _, name, sha256 in self._files if earlier.get(name, sha256) != sha256]:
             return f"{examples(edited)}, which has changed since"
         if earlier.keys() == {name for _, name, _ in self._files}:
-            return f"{examples(earlier)}, loaded with other options: {held['options'][0]}"
+            options = held["options"][0]
+            given = "no options" if options == "{}" else f"other options: {options}"
+            return f"{examples(earlier)}, loaded with {given}"
         return examples(earlier)
 
 

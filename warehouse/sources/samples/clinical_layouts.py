@@ -98,7 +98,10 @@ def decode_layout(table: SampleTable, notes: list[str]) -> SampleTable:
     if "metabricid" in keys or frame[ID].str.contains(r"^(MB|MTS)[-.]T?\d{4}$").all():
         frame = _decode_metabric(frame, notes)
     elif _BIOCONDUCTOR.issubset(frame.columns):
-        # Bioconductor's breastCancer packages. Their 2 is endocrine therapy with or without chemotherapy.
+        notes.append(
+            "Read treatment as Bioconductor's breastCancer packages code it: 0 is none, 1 chemotherapy, "
+            "and 2 endocrine therapy and others, which leaves chemotherapy unknown."
+        )
         codes = {"0": "none", "1": "chemotherapy", "2": "endocrine therapy and others"}
         frame = frame.with_columns(frame["treatment"].replace(codes).alias(decoded("treatment")))
     return replace(table, frame=frame)
