@@ -11,21 +11,19 @@ from markerhouse.warehouse.connection import reading
 # R is timed on a random sample of genes with about this many values, and its time is scaled to all.
 # Its quick scans get a larger sample, so that the cost of forking is not scaled up with them.
 _SLOW_SAMPLE, _QUICK_SAMPLE = 3_000_000, 16_000_000
-# The column of each stage that is compared, and the rows that hold it.
+# The columns of each stage that are compared, and the rows that hold them. R has no inflation.
 _COMPARED = {
-    "survival": (
-        "p_value",
-        "mode_survival WHERE endpoint = 'os' AND adjusted AND mode = 'high' AND inflation = 1",
-    ),
-    "grade": ("p_value", "mode_grade WHERE mode = 'high'"),
-    "quartiles": ("p_value", "quartile_survival WHERE true"),
-    "cox": ("ph_p_value", "gene_survival WHERE adjusted"),
-    "cutpoints": ("statistic", "best_cutoffs WHERE true"),
+    "survival": (["p_value"], "mode_survival WHERE adjusted AND mode = 'high' AND inflation = 1"),
+    "grade": (["p_value"], "mode_grade WHERE mode = 'high'"),
+    "quartiles": (["p_value", "hazard_ratio"], "quartile_survival WHERE true"),
+    "cox": (["p_value", "ph_p_value"], "gene_survival WHERE adjusted AND inflation = 1"),
+    "cutpoints": (["statistic", "hazard_ratio"], "best_cutoffs WHERE true"),
 }
 
 
 class Peer:
-    def __init__(self, warehouse, cohort_name, folder, most_values=_QUICK_SAMPLE):
+    def __init__(self, warehouse, cohort_name, folder, slow_sample=_SLOW_SAMPLE):
+        self.slow_sample = slow_sample
         self.warehouse, self.cohort, self.folder = warehouse, cohort_name, folder
         fits = warehouse.query("FROM mode_fits WHERE cohort = $c ORDER BY gene", c=cohort_name)
         self.genes = {"genes": fits, "labelled": fits.drop_nulls("cutoff_low")}
@@ -34,7 +32,7 @@ class Peer:
             cohort = Cohort(store, cohort_name)
             self.tumors = len(cohort.tumors)
             for name, genes in self.genes.items():
-                size = min(genes.height, most_values // self.tumors)
+                size = min(genes.height, _QUICK_SAMPLE // self.tumors)
                 self.samples[name] = genes.sample(size, shuffle=True, seed=1)
                 cohort.values(self.samples[name]["gene"]).tofile(folder / f"{name}.f32")
             clinical = store.select("clinical", cohort=cohort_name, analyzed=True).sort("sample")
@@ -46,18 +44,22 @@ class Peer:
     def scan(self, stage):
         """R's seconds for all the cohort's genes, and a remark on how far its answers are from ours."""
         which = "labelled" if stage in {"survival", "grade"} else "genes"
-        values = _SLOW_SAMPLE if stage in {"modes", "survival", "cox"} else _QUICK_SAMPLE
+        values = self.slow_sample if stage in {"modes", "survival", "cox"} else _QUICK_SAMPLE
         sample = self.samples[which].head(values // self.tumors)
         seconds = in_r(self.folder, stage, str(sample.height)) * self.genes[which].height / sample.height
         if stage not in _COMPARED:
             return seconds, ""
-        column, rows = _COMPARED[stage]
-        ours = self.warehouse.query(
-            f"SELECT gene, {column} FROM {rows} AND cohort = $c AND status = 'ok'", c=self.cohort
-        )
-        theirs = pl.read_csv(self.folder / f"r-{stage}.csv", infer_schema_length=None)[column].alias("r")
-        both = sample.select("gene", theirs).join(ours, on="gene").drop_nulls()
-        # Past the smallest normal double, p-values lose their digits, and R's fwrite misprints them.
-        both = both.filter(pl.max_horizontal(column, "r") > np.finfo(float).tiny)
-        gaps = np.abs(both[column].to_numpy() / both["r"].to_numpy() - 1)
-        return seconds, f"{column} within {gaps.max():.0e} of R" if len(gaps) else ""
+        columns, rows = _COMPARED[stage]
+        theirs = pl.read_csv(self.folder / f"r-{stage}.csv", infer_schema_length=None)
+        ours = self.warehouse.query(f"FROM {rows} AND cohort = $c AND status = 'ok'", c=self.cohort)
+        ours = ours.filter(endpoint="os") if "endpoint" in ours.columns else ours
+        remarks = [_agreement(sample.select("gene", r=theirs[name]), ours, name) for name in columns]
+        return seconds, "; ".join(filter(None, remarks))
+
+
+def _agreement(theirs, ours, column):
+    both = theirs.join(ours.select("gene", column), on="gene").drop_nulls()
+    # Past the smallest normal double, p-values lose their digits, and R's fwrite misprints them.
+    both = both.filter(pl.max_horizontal(column, "r") > np.finfo(float).tiny)
+    gaps = np.abs(both[column].to_numpy() / both["r"].to_numpy() - 1)
+    return f"{column} within {gaps.max():.0e} of R in {len(gaps):,} genes" if len(gaps) else ""

@@ -51,7 +51,7 @@ def seconds_in_r(warehouse):
     seconds = Counter()
     for tumors, cohorts in Counter(TUMORS).items():
         name = f"c{TUMORS.index(tumors):02}"
-        peer = Peer(warehouse, name, FOLDER, most_values=1_000_000)
+        peer = Peer(warehouse, name, FOLDER, slow_sample=1_000_000)
         for stage in ["modes"] * (tumors >= 1000) + ["grade"]:
             seconds[stage] += cohorts * peer.scan(stage)[0]
         for stage in ("survival", "quartiles", "cox", "cutpoints"):

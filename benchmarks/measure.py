@@ -14,7 +14,7 @@ MARKERHOUSE = Path(sys.executable).with_name("markerhouse")
 _REPEAT_UNDER_SECONDS, _REPEAT_R_UNDER_SECONDS = 10, 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Timing:
     seconds: float
     peak_gib: float | None = None
@@ -52,10 +52,10 @@ def _median_of(timed, repeats=3, under=_REPEAT_UNDER_SECONDS):
     return statistics.median(times)
 
 
-def in_r(folder, *arguments, script="peers.R"):
+def in_r(folder, *arguments, script="peers.R", quantile_threads=CORES):
     """The seconds that a task of an R script takes, R's own start-up aside."""
     words = ["Rscript", Path(__file__).with_name(script), folder, *arguments]
-    env = {**os.environ, "BENCH_CORES": str(CORES)}
+    env = {**os.environ, "BENCH_CORES": str(CORES), "R_THREADS": str(quantile_threads)}
 
     def once():
         done = subprocess.run(words, capture_output=True, text=True, env=env)
@@ -66,10 +66,10 @@ def in_r(folder, *arguments, script="peers.R"):
     return _median_of(once, under=_REPEAT_R_UNDER_SECONDS)
 
 
-def in_turns(ours, theirs, turns=3):
-    """Each side's median. The sides take turns, so that a change in the host's speed touches both."""
-    timings, seconds = zip(*[(ours(), theirs()) for _ in range(turns)], strict=True)
-    return sorted(timings, key=lambda timing: timing.seconds)[turns // 2], statistics.median(seconds)
+def in_turns(*sides, turns=3):
+    """Each side's median. The sides take turns, so that a change in the host's speed touches all."""
+    results = zip(*[[side() for side in sides] for _ in range(turns)], strict=True)
+    return [sorted(own)[turns // 2] for own in results]
 
 
 def row(workload, work, door, ours, peer_seconds=None, remark=""):

@@ -195,6 +195,40 @@ split_test <- function(values, high, low) {
 }
 modules <- function() split(fread(here("modules.csv")), by = "module")
 
+# REML by Fisher scoring on all genes at once, which is far quicker than metafor on each.
+pool <- function(rows) {
+  wide <- function(column) as.matrix(dcast(rows, test ~ cohort, value.var = column), rownames = 1)
+  y <- wide("estimate")
+  v <- wide("standard_error")^2
+  total <- function(x) rowSums(x, na.rm = TRUE)
+  tau2 <- numeric(nrow(y))
+  open <- which(rowSums(!is.na(y)) > 1)
+  for (step in 1:100) {
+    w <- 1 / (v[open, , drop = FALSE] + tau2[open])
+    gaps <- y[open, , drop = FALSE] - total(w * y[open, , drop = FALSE]) / total(w)
+    change <- (total((w * gaps)^2) - total(w) + total(w^2) / total(w)) /
+      (total(w^2) - 2 * total(w^3) / total(w) + (total(w^2) / total(w))^2)
+    change <- pmax(change, -tau2[open])
+    tau2[open] <- tau2[open] + change
+    open <- open[which(abs(change) > 1e-8)]
+    if (!length(open)) break
+  }
+  stouffer <- rows[, sum(sqrt(events) * z, na.rm = TRUE) / sqrt(sum(events)), keyby = test]$V1
+  weight <- total(1 / (v + tau2))
+  mean <- total(y / (v + tau2)) / weight
+  z <- wide("z")
+  k <- rowSums(!is.na(z))
+  conjunction <- function(logs) {
+    smallest <- do.call(pmin, c(as.data.frame(logs), na.rm = TRUE))
+    pchisq(-2 * (total(logs) - smallest), 2 * (k - 1), lower.tail = FALSE)
+  }
+  tails <- pnorm(z)
+  replicated <- pmin(1, 2 * conjunction(log(tails)), 2 * conjunction(log1p(-tails)))
+  margin <- c(NA, NA, NA, qt(0.975, seq_len(ncol(z))))[k + 1] * sqrt(tau2 + 1 / weight)
+  p <- 2 * pnorm(-pmin(abs(stouffer), abs(mean) * sqrt(weight)))
+  cbind(mean, margin, p, replicated)
+}
+
 whole <- list(
   tnbc = function() {
     values <- saved("values.rds")
@@ -219,48 +253,17 @@ whole <- list(
     cbind(row_correlations(x, y), row_correlations(residuals(x), residuals(y)))
   },
   overlaps = function() {
-    profiles <- lapply(list.files(arguments[1], "expression.tsv", recursive = TRUE, full.names = TRUE), function(file) {
-      t(scale(t(as.matrix(fread(file, nrows = 512), rownames = 1))))
-    })
+    profiles <- lapply(saved("profiles.rds"), function(values) t(scale(t(values))))
     pairs <- combn(length(profiles), 2)
     each_gene(ncol(pairs), function(pair) {
       r <- crossprod(profiles[[pairs[1, pair]]], profiles[[pairs[2, pair]]]) / 512
       sum(r[cbind(seq_len(nrow(r)), max.col(r))] > 0.8)
     })
   },
-  # REML by Fisher scoring on all genes at once, which is far quicker than metafor on each.
   meta = function() {
-    rows <- fread(here("estimates.csv"))
-    wide <- function(column) as.matrix(dcast(rows, test ~ cohort, value.var = column), rownames = 1)
-    y <- wide("estimate")
-    v <- wide("standard_error")^2
-    total <- function(x) rowSums(x, na.rm = TRUE)
-    tau2 <- numeric(nrow(y))
-    open <- which(rowSums(!is.na(y)) > 1)
-    for (step in 1:100) {
-      w <- 1 / (v[open, , drop = FALSE] + tau2[open])
-      gaps <- y[open, , drop = FALSE] - total(w * y[open, , drop = FALSE]) / total(w)
-      change <- (total((w * gaps)^2) - total(w) + total(w^2) / total(w)) /
-        (total(w^2) - 2 * total(w^3) / total(w) + (total(w^2) / total(w))^2)
-      change <- pmax(change, -tau2[open])
-      tau2[open] <- tau2[open] + change
-      open <- open[which(abs(change) > 1e-8)]
-      if (!length(open)) break
-    }
-    stouffer <- rows[, sum(sqrt(events) * z, na.rm = TRUE) / sqrt(sum(events)), keyby = test]$V1
-    weight <- total(1 / (v + tau2))
-    mean <- total(y / (v + tau2)) / weight
-    z <- wide("z")
-    k <- rowSums(!is.na(z))
-    conjunction <- function(logs) {
-      smallest <- do.call(pmin, c(as.data.frame(logs), na.rm = TRUE))
-      pchisq(-2 * (total(logs) - smallest), 2 * (k - 1), lower.tail = FALSE)
-    }
-    tails <- pnorm(z)
-    replicated <- pmin(1, 2 * conjunction(log(tails)), 2 * conjunction(log1p(-tails)))
-    margin <- c(NA, NA, NA, qt(0.975, seq_len(ncol(z))))[k + 1] * sqrt(tau2 + 1 / weight)
-    p <- 2 * pnorm(-pmin(abs(stouffer), abs(mean) * sqrt(weight)))
-    cbind(mean, margin, p.adjust(p, "BH"), p.adjust(replicated, "BH"))
+    rows <- saved("estimates.rds")
+    pooled <- each_gene(cores, function(core) pool(rows[test %% cores == core - 1]))
+    cbind(pooled[, 1:2], p.adjust(pooled[, 3], "BH"), p.adjust(pooled[, 4], "BH"))
   },
   validation = function() {
     values <- saved("values.rds")[, tumors$sample[by_time]]
@@ -299,6 +302,14 @@ if (task %in% names(scans)) {
   if (task == "cnv") save_matrix(arguments[3], "cnv.rds")
   if (task == "garp") {
     for (name in c("lines-expression", "lines-garp")) save_matrix(here(paste0(name, ".csv")), paste0(name, ".rds"))
+  }
+  if (task == "meta") {
+    saveRDS(fread(here("estimates.csv"))[, test := match(test, unique(test))], here("estimates.rds"), compress = FALSE)
+  }
+  if (task == "overlaps") {
+    files <- list.files(arguments[1], "expression.tsv", recursive = TRUE, full.names = TRUE)
+    profiles <- lapply(files, function(file) as.matrix(fread(file, nrows = 512), rownames = 1))
+    saveRDS(profiles, here("profiles.rds"), compress = FALSE)
   }
   finish(whole[[task]]())
 }

@@ -21,6 +21,8 @@ from workloads import REFERENCE, WORKLOADS, simulated
 
 import markerhouse
 from markerhouse.api.demo.simulate import Design, Simulation
+from markerhouse.stats.cox import calibration
+from markerhouse.stats.scores import median_scores
 
 WORK = Path(__file__).with_name("work")
 MAIN_STAGES = ["modes", "survival", "grade", "quartiles"]
@@ -73,8 +75,12 @@ def time_load(name, warehouse, workload):
     load = partial(command, *words, *flags, before=start_afresh, repeats=1)
     load_in_r = partial(in_r, warehouse.path.parent, "load", workload.expression, workload.scale)
     # The tenfold workloads are there to be compared with the reference, and R takes minutes to load them.
-    ours, peer = (load(), None) if name.endswith("_x10") else in_turns(load, load_in_r)
+    if name.endswith("_x10"):
+        row(name, "load", "CLI", load())
+        return
+    ours, peer, plain_peer = in_turns(load, load_in_r, partial(load_in_r, quantile_threads=1))
     row(name, "load", "CLI", ours, peer)
+    row(name, "load", "CLI", ours, plain_peer, "R normalizes on one core, as it does without R_THREADS")
     if name in {"reference", "small_real"}:
         ours = call(lambda: warehouse.load_expression("a", workload.expression, **options), start_afresh)
         row(name, "load", "Python", ours, peer)
@@ -97,11 +103,17 @@ def time_scans(name, warehouse, cohort, like_cohorts=1):
     return seconds
 
 
+def forget_draws():
+    """A process keeps its seeded random numbers, which a command has to draw."""
+    for draws in (median_scores.shuffles_of, calibration._noise):
+        draws.cache_clear()
+
+
 def time_stage(warehouse, stage):
     """Start-up aside: less the time of a build that has nothing to do."""
     warehouse.build(stage)
     idle = call(lambda: warehouse.build(stage))
-    return Timing(call(lambda: warehouse.build(stage, force=True)).seconds - idle.seconds)
+    return Timing(call(lambda: warehouse.build(stage, force=True), forget_draws).seconds - idle.seconds)
 
 
 def time_other_stages(warehouse, workload, folder):
