@@ -48,9 +48,9 @@ def collapse_genes(matrix: RawMatrix, method: str, added: int = 0) -> None:
         .agg("rows", pl.col("name", "source_name", "entrez").min())
     )
     if genes.is_empty():
+        ids = examples(matrix.rows["id"].drop_nulls().head(3)) or "their ids are empty"
         raise InputError(
-            f"No row of {matrix.name} names a single gene ({examples(matrix.rows['id'].head(3))}). "
-            "Check --probes and --symbol-column."
+            f"No row of {matrix.name} names a single gene ({ids}). Check --probes and --symbol-column."
         )
     sizes = genes["rows"].list.len()
     if len(merged := genes.filter(sizes > 1)):

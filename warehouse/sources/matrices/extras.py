@@ -18,7 +18,8 @@ _ENDPOINT = r"(os|dss|[der]fs|d[mr]fs|[dp]f[is])"
 _NOT_GENES = {
     # Wherever they stand, as after sorting by name. EFS by itself is a gene.
     "of follow-up": rf"(?i)^(({_ENDPOINT}|fu|vital|(overall.?)?surv(ival)?)[_. ]?"
-    rf"(time|stat(us)?|event|months?|days?|years?)|[te][_.]{_ENDPOINT}|os|dss|[dr]fs|d[mr]fs|pf[is]|time|status|event)$",
+    rf"(time|stat(us)?|event|months?|days?|years?)|[te][_.]{_ENDPOINT}"
+    r"|os|dss|[dr]fs|d[mr]fs|pf[is]|time|status|event)$",
     "of unassigned reads": r"(?i)^(N_(unmapped|multimapping|noFeature|ambiguous)"
     r"|(__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique))$",
     "of controls": r"(?i)^(AFFX|(POS|NEG)_[A-H]\b|g?(Spike)?ERCC[-_.]\d{5}|SIRV\d|\([-+]\)"
