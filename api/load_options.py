@@ -17,7 +17,7 @@ from markerhouse.api.pandas_anndata import (
     pandas_table,
 )
 from markerhouse.warehouse.errors import UsageError
-from markerhouse.warehouse.sources.options import KINDS, MatrixOptions, Options, Source
+from markerhouse.warehouse.sources.options import KINDS, MatrixOptions, Options, Source, as_list
 from markerhouse.warehouse.wording import suggestion
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -27,22 +27,18 @@ TABLE_OPTIONS = {"map", "missing"}
 def load_options(kind: str, files: tuple[Any, ...], options: Mapping[str, Any]) -> Options:
     given = {name: value for name, value in options.items() if value is not None}
     model = KINDS[kind]
-    files = tuple(file for each in files for file in _listed(each))
+    files = tuple(file for each in files for file in as_list(each))
     if "genes_in" in given and any(map(is_anndata, (*files, given.get("normals")))):
         raise UsageError("An AnnData object has its genes in var. Leave genes_in out.")
     given |= {name: as_table(name, given[name]) for name in TABLE_OPTIONS & given.keys()}
     if "normals" in given:
         given["normals"] = as_source(given["normals"], "matrix")
     if "probes" in given:
-        given["probes"] = [as_source(table, "var") for table in _listed(given["probes"])] or None
+        given["probes"] = [as_source(table, "var") for table in as_list(given["probes"])] or None
     part = "matrix" if issubclass(model, MatrixOptions) else "obs" if "id" in model.model_fields else "var"
     if part == "obs" and (index := next(filter(None, map(index_header, files)), None)):
         given.setdefault("id", index)
     return checked(model, {"files": [as_source(file, part) for file in files], **given})
-
-
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def as_table(option: str, given: Any) -> dict[str, Any]:
@@ -50,7 +46,7 @@ def as_table(option: str, given: Any) -> dict[str, Any]:
     if isinstance(given, Mapping):
         return dict(given)
     table: dict[str, Any] = {}
-    for pair in map(str, given if isinstance(given, list | tuple) else [given]):
+    for pair in map(str, as_list(given)):
         name, equals, value = map(
             str.strip, pair.rpartition("=") if option == "missing" else pair.partition("=")
         )

@@ -21,12 +21,12 @@ Source = Path | pl.DataFrame
 PUBLISHED = Path(__file__).parent / "published" / "published.json"
 
 
-def _listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Sources = Annotated[list[Source], BeforeValidator(_listed), Field(min_length=1)]
-Texts = Annotated[list[str], BeforeValidator(_listed)]
+Sources = Annotated[list[Source], BeforeValidator(as_list), Field(min_length=1)]
+Texts = Annotated[list[str], BeforeValidator(as_list)]
 
 
 class Options(BaseModel):
