@@ -13,11 +13,14 @@ from markerhouse.warehouse.connection import reading
 _SLOW_SAMPLE, _QUICK_SAMPLE = 3_000_000, 16_000_000
 # The columns of each stage that are compared, and the rows that hold them. R has no inflation.
 _COMPARED = {
-    "survival": (["p_value"], "mode_survival WHERE adjusted AND mode = 'high' AND inflation = 1"),
-    "grade": (["p_value"], "mode_grade WHERE mode = 'high'"),
-    "quartiles": (["p_value", "hazard_ratio"], "quartile_survival WHERE true"),
-    "cox": (["p_value", "ph_p_value"], "gene_survival WHERE adjusted AND inflation = 1"),
-    "cutpoints": (["statistic", "hazard_ratio"], "best_cutoffs WHERE true"),
+    "survival": {"p_value": "mode_survival WHERE adjusted AND mode = 'high' AND inflation = 1"},
+    "grade": {"p_value": "mode_grade WHERE mode = 'high'"},
+    "quartiles": dict.fromkeys(["p_value", "hazard_ratio"], "quartile_survival"),
+    "cox": {
+        "p_value": "gene_survival WHERE adjusted AND inflation = 1",
+        "ph_p_value": "gene_survival WHERE adjusted",
+    },
+    "cutpoints": dict.fromkeys(["statistic", "hazard_ratio"], "best_cutoffs"),
 }
 
 
@@ -49,17 +52,18 @@ class Peer:
         seconds = in_r(self.folder, stage, str(sample.height)) * self.genes[which].height / sample.height
         if stage not in _COMPARED:
             return seconds, ""
-        columns, rows = _COMPARED[stage]
         theirs = pl.read_csv(self.folder / f"r-{stage}.csv", infer_schema_length=None)
-        ours = self.warehouse.query(f"FROM {rows} AND cohort = $c AND status = 'ok'", c=self.cohort)
-        ours = ours.filter(endpoint="os") if "endpoint" in ours.columns else ours
-        remarks = [_agreement(sample.select("gene", r=theirs[name]), ours, name) for name in columns]
+        remarks = [
+            self._agreement(sample.select("gene", r=theirs[column]), column, rows)
+            for column, rows in _COMPARED[stage].items()
+        ]
         return seconds, "; ".join(filter(None, remarks))
 
-
-def _agreement(theirs, ours, column):
-    both = theirs.join(ours.select("gene", column), on="gene").drop_nulls()
-    # Past the smallest normal double, p-values lose their digits, and R's fwrite misprints them.
-    both = both.filter(pl.max_horizontal(column, "r") > np.finfo(float).tiny)
-    gaps = np.abs(both[column].to_numpy() / both["r"].to_numpy() - 1)
-    return f"{column} within {gaps.max():.0e} of R in {len(gaps):,} genes" if len(gaps) else ""
+    def _agreement(self, theirs, column, rows):
+        ours = self.warehouse.query(f"FROM (FROM {rows}) WHERE cohort = $c AND status = 'ok'", c=self.cohort)
+        ours = ours.filter(endpoint="os") if "endpoint" in ours.columns else ours
+        both = theirs.join(ours.select("gene", column), on="gene").drop_nulls()
+        # Past the smallest normal double, p-values lose their digits, and R's fwrite misprints them.
+        both = both.filter(pl.max_horizontal(column, "r") > np.finfo(float).tiny)
+        gaps = np.abs(both[column].to_numpy() / both["r"].to_numpy() - 1)
+        return f"{column} within {gaps.max():.0e} of R in {len(gaps):,} genes" if len(gaps) else ""

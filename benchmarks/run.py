@@ -98,7 +98,7 @@ def time_scans(name, warehouse, cohort, like_cohorts=1):
         row(name, stage, "Python", time_stage(warehouse, stage), seconds[stage], remark)
     ours = time_stage(warehouse, "subgroups")
     if warehouse.query("FROM subgroup_survival LIMIT 1").height:
-        one_cohort, _ = subgroups_in_r(warehouse, cohort, warehouse.path.parent, 3_000_000 // peer.tumors)
+        one_cohort, _ = subgroups_in_r(warehouse, cohort, peer.folder, peer.slow_sample // peer.tumors)
         row(name, "subgroups", "Python", ours, one_cohort * like_cohorts)
     return seconds
 
